@@ -1,0 +1,184 @@
+#' The exact lasso path
+#'
+#' Finds, for every \eqn{\lambda} at once, the minimiser of
+#' \deqn{\frac12 \sum_i w_i (y_i - a - x_i^\top b)^2 +
+#'   \lambda \sum_j f_j |b_j| + \frac{\rho}{2} \sum_j b_j^2,}{
+#'   sum(w (y - a - X b)^2) / 2 + lambda sum(f |b|) + ridge sum(b^2) / 2,}
+#' where \eqn{f} is `penalty_factor` and \eqn{\rho} is `ridge`. The solution is
+#' linear in \eqn{\lambda} between knots, so the knots describe it exactly.
+#'
+#' Ties, duplicated or dependent columns and extreme scales need no preparation.
+#' Where columns are dependent the coefficients are not unique and you get one of
+#' the solutions; the fitted values are unique. A column whose values agree to
+#' the last bit or two is constant and never enters.
+#'
+#' @param x A numeric, integer or logical matrix, a sparse matrix or a data
+#'   frame; or a formula. See [signlasso-data].
+#' @param y The response; or, after a formula, the data frame.
+#' @param type `"lasso"`; `"lar"`, least angle regression, in which no predictor
+#'   leaves; `"stagewise"`, in which coefficients move only in the direction of
+#'   their correlation with the residual; or `"stepwise"`, which adds the
+#'   predictor most correlated with the residual and refits by least squares.
+#' @param intercept Whether to fit an unpenalised intercept.
+#' @param standardize Whether the penalties apply to columns scaled to unit norm
+#'   (after centring, if there is an intercept). Coefficients always come back in
+#'   the units of the data.
+#' @param penalty_factor One factor for each predictor, used as given and matched
+#'   by name if it has names. 0 leaves a predictor out of the L1 penalty and `Inf`
+#'   excludes it.
+#' @param max_steps,max_size,min_lambda Stop after this many steps, before the
+#'   model has more predictors than this, or at this \eqn{\lambda}.
+#' @param weights One weight for each row, rescaled to a mean of 1. With a
+#'   formula it may name a column of the data.
+#' @param positive Whether to keep every coefficient at or above zero.
+#' @param ridge A fixed quadratic penalty, which gives the elastic net.
+#' @param ... `formula`, `data` and `na.action`, as in [lm()]. Anything else is an
+#'   error.
+#'
+#' @return A fit of class `signlasso_path`, for [coef()][coef.signlasso_path],
+#'   [predict()][signlasso_fit], [signs()], `summary()` and
+#'   [plot()][plot.signlasso_path]. Its parts include:
+#'
+#' * `lambda`: the knots, decreasing, and ending at 0 if the path is complete.
+#'   For `"stepwise"`, the largest correlation at each step.
+#' * `events`: a data frame of each entry and drop.
+#' * `l1`, `residual_norm`: the penalty \eqn{\sum f_j |b_j|} and the norm of the
+#'   weighted residual at each knot.
+#' * `stop`: `"complete"`, `"max_steps"`, `"max_size"`, `"min_lambda"`, or
+#'   `"collinear"` if least squares would need columns that differ from a
+#'   combination of others by less than 1e-8 of their norm.
+#'
+#' @references Efron, B., Hastie, T., Johnstone, I. and Tibshirani, R. (2004).
+#'   Least angle regression. *Annals of Statistics* 32(2), 407-499.
+#' @seealso [signlasso-switching] for the equivalent lars and glmnet calls.
+#' @examples
+#' fit <- lasso_path(y ~ ., diabetes)
+#' fit
+#' coef(fit, size = 3)
+#' plot(fit)
+#' @export
+lasso_path <- function(x, y, type = "lasso", intercept = TRUE,
+                       standardize = TRUE, penalty_factor = NULL,
+                       max_steps = Inf, max_size = Inf, min_lambda = 0, ...,
+                       weights = NULL, positive = FALSE, ridge = 0) {
+  data <- training_data(
+    x, y, ...,
+    intercept = intercept, weights = weights, weights_code = substitute(weights)
+  )
+  options <- path_options(data, type, standardize, penalty_factor, positive, ridge)
+  stops <- list(
+    max_steps = if (!missing(max_steps)) check_limit(max_steps, "max_steps"),
+    max_size = if (!missing(max_size)) check_limit(max_size, "max_size"),
+    min_lambda = if (!missing(min_lambda)) check_numbers(min_lambda, 0)
+  )
+  result <- call_rust("fit_path", data, c(options, stops))
+  new_path(result, data, options, match.call())
+}
+
+check_limit <- function(value, name) {
+  check_numbers(value, 0, whole = TRUE, infinite = TRUE, name = name)
+}
+
+path_options <- function(data, type, standardize, penalty_factor, positive,
+                         ridge) {
+  options <- list(
+    type = check_choice(type, c("lasso", "lar", "stagewise", "stepwise")),
+    standardize = check_flag(standardize),
+    penalty_factor = if (!is.null(penalty_factor)) {
+      check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE)
+    },
+    positive = check_flag(positive),
+    ridge = check_numbers(ridge, 0)
+  )
+  if (options$positive && options$type != "lasso") {
+    abort("`positive` needs `type = \"lasso\"`.")
+  }
+  options
+}
+
+new_path <- function(result, data, options, call) {
+  events <- result$events
+  result$events <- quick_frame(list(
+    step = events$knot - 1L,
+    lambda = result$lambda[events$knot],
+    action = c("enter", "drop")[1L + (events$sign == 0L)],
+    predictor = column_names(data, events$column),
+    column = events$column,
+    sign = events$sign
+  ))
+  result$options <- options
+  used <- unique.default(c(nonzero_at(result$knots, 1L), events$column))
+  new_fit("signlasso_path", data, call, result, used)
+}
+
+nonzero_at <- function(knots, knot) {
+  first <- knots$start[[knot]]
+  knots$index[first + seq_len(knots$start[[knot + 1L]] - first)] + 1L
+}
+
+# The number of predictors in the model at each knot, and just after each.
+knot_sizes <- function(path) {
+  diff(path$knots$start)
+}
+
+step_sizes <- function(path) {
+  entries <- path$events$step[path$events$sign != 0] + 1L
+  sizes <- knot_sizes(path) + tabulate(entries, length(path$lambda))
+  sizes[-length(sizes)]
+}
+
+describe_stop <- function(path) {
+  at <- paste0(" at lambda = ", short(path$lambda[[length(path$lambda)]]))
+  switch(path$stop,
+    complete = "is complete",
+    collinear = paste0(
+      "stopped short of least squares", at, ", because the remaining columns ",
+      "are almost exact combinations of others"
+    ),
+    paste0("was stopped by `", path$stop, "`", at)
+  )
+}
+
+#' @export
+print.signlasso_path <- function(x, ...) {
+  titles <- c(
+    lasso = "Lasso path", lar = "Least angle regression path",
+    stagewise = "Forward stagewise path", stepwise = "Forward stepwise path"
+  )
+  print_heading(titles[[open_fit(x, "x")$options$type]], x)
+  steps <- counted(length(x$lambda) - 1, "step")
+  print_paragraph("After ", steps, " the path ", describe_stop(x), ".")
+  if (nrow(x$events) > 0) {
+    shown <- utils::head(x$events, 20)
+    shown$lambda <- short(shown$lambda)
+    shown$sign <- sign_symbols(shown$sign)
+    cat("\n")
+    print(shown[c("step", "lambda", "action", "predictor", "sign")], row.names = FALSE)
+    if (nrow(x$events) > 20) {
+      cat("and", nrow(x$events) - 20, "more: see summary().\n")
+    }
+  }
+  invisible(x)
+}
+
+sign_symbols <- function(signs) {
+  c("-", "", "+")[sign(signs) + 2]
+}
+
+#' @export
+summary.signlasso_path <- function(object, ...) {
+  check_dots_empty(...)
+  events <- open_fit(object)$events
+  steps <- seq_along(object$lambda) - 1L
+  labels <- paste(events$action, events$predictor)
+  changes <- split(labels, factor(events$step, steps))
+  table <- data.frame(
+    step = steps, lambda = object$lambda, size = knot_sizes(object),
+    l1 = object$l1, rss = object$residual_norm^2
+  )
+  if (object$options$ridge == 0 && !is.na(noise_level(object))) {
+    table <- cbind(table, path_criteria(object)[c("cp", "aic", "bic")])
+  }
+  table$change <- vapply(changes, enumerate, "", USE.NAMES = FALSE)
+  table
+}

@@ -1,0 +1,152 @@
+# How a recover_signs() fit is shown.
+
+verdict_reasons <- c(
+  confirmed = "",
+  rivalled = "it or a rival matters",
+  weak = "too weak to rule out chance",
+  thin = "rests on too few rows",
+  non_normal = "outliers or skew could explain it"
+)
+
+#' @rdname recover_signs
+#' @param row.names,optional Not used.
+#' @export
+as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_name_linter.
+                                          optional = FALSE, ...) {
+  training <- open_fit(x, "x")$training
+  names <- column_names(training)
+  estimate <- unname(stats::coef(x)[x$column + 1])
+  confirmed <- x$verdict == "confirmed"
+  table <- data.frame(
+    predictor = names[x$column],
+    sign = as.integer(sign(estimate)),
+    estimate = estimate,
+    std_error = x$std_error,
+    statistic = x$statistic,
+    status = c("uncertain", "confirmed")[1 + confirmed],
+    reason = unname(verdict_reasons[x$verdict]),
+    group = x$verdict == "rivalled"
+  )
+  table$rivals <- I(lapply(x$rivals, function(rivals) names[rivals]))
+  table <- table[order(!confirmed, !table$group), ]
+  rownames(table) <- NULL
+  table
+}
+
+#' @export
+print.signlasso_signs <- function(x, ...) {
+  table <- as.data.frame(x)
+  print_heading("Sign recovery", x)
+  table$sign <- sign_symbols(table$sign)
+  table$estimate <- short(table$estimate)
+  table$std_error <- short(table$std_error, 2)
+  confirmed <- table$status == "confirmed"
+  cat("\n")
+  if (any(confirmed)) {
+    print_paragraph(
+      "Confirmed, with the chance of any wrong sign held to ",
+      format(100 * x$fwer), "%:"
+    )
+    print_rows(table[confirmed, c("predictor", "sign", "estimate", "std_error")])
+  } else {
+    print_paragraph("Nothing is confirmed: ", explain_nothing(x), ".")
+  }
+  if (!all(confirmed)) {
+    cat("\nUncertain:\n")
+    rank <- order(x$verdict != "confirmed", x$verdict != "rivalled")
+    table$rivals <- vapply(x$rivals[rank], describe_rivals, "", x$training)
+    print_rows(table[!confirmed, c("predictor", "sign", "estimate", "reason", "rivals")])
+  }
+  if (any(table$group)) {
+    cat("\n")
+    print_paragraph(
+      "The data cannot tell a predictor from its rivals. Where \"",
+      verdict_reasons[["rivalled"]], "\", the group as a whole is significant: ",
+      "one of these matters."
+    )
+  }
+  invisible(x)
+}
+
+# Text to the left and numbers to the right, with no wrapping.
+print_rows <- function(table, most = 40) {
+  shown <- utils::head(table, most)
+  columns <- Map(function(name, values) {
+    numeric <- name %in% c("estimate", "std_error", "statistic")
+    format(c(name, values), justify = if (numeric) "right" else "left")
+  }, names(shown), shown)
+  writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))
+  if (nrow(table) > most) {
+    cat("  and", nrow(table) - most, "more: see as.data.frame().\n")
+  }
+}
+
+# Runs of neighbouring columns are shown as ranges, the strongest rival's first.
+describe_rivals <- function(rivals, training) {
+  ordered <- sort(rivals)
+  runs <- split(ordered, cumsum(diff(c(-1, ordered)) != 1))
+  runs <- unlist(
+    lapply(runs, function(run) if (length(run) > 2) list(run) else as.list(run)),
+    recursive = FALSE
+  )
+  runs <- runs[order(vapply(runs, function(run) min(match(run, rivals)), 0))]
+  shown <- utils::head(runs, 3)
+  labels <- vapply(shown, function(run) {
+    paste(column_names(training, unique(range(run))), collapse = " to ")
+  }, "")
+  hidden <- length(rivals) - sum(lengths(shown))
+  paste0(toString(labels), if (hidden > 0) paste(" and", hidden, "more"))
+}
+
+explain_nothing <- function(fit) {
+  if (length(fit$column) > 0) {
+    "the predictors that fit best are uncertain, for the reasons below"
+  } else if (fit$sigma == 0) {
+    "the response does not vary"
+  } else if (length(fit$runner_up) == 0) {
+    "no predictor varies"
+  } else {
+    scale <- if (fit$method == "refit") "|t|" else "a standardised effect"
+    paste0(
+      "no predictor stands out from noise. The strongest, ",
+      column_names(fit$training, fit$runner_up), ", has ", scale, " of ",
+      short(abs(fit$runner_up_statistic), 3), ", and ",
+      short(fit$threshold, 3), " is needed among this many"
+    )
+  }
+}
+
+#' @rdname recover_signs
+#' @export
+plot.signlasso_signs <- function(x, ...) {
+  table <- utils::head(as.data.frame(x), 40)
+  if (nrow(table) == 0 && length(x$runner_up) == 1) {
+    table <- data.frame(
+      predictor = column_names(x$training, x$runner_up),
+      statistic = x$runner_up_statistic, status = "uncertain"
+    )
+  }
+  names <- clip_labels(table$predictor)
+  old <- graphics::par(mar = c(4.1, margin_for(names) + 0.5, 4.1, 1.1))
+  on.exit(graphics::par(old))
+  height <- rev(seq_along(names))
+  open_plot(list(
+    x = range(table$statistic, c(-1.2, 1.2) * x$threshold),
+    y = c(0.5, max(1, height) + 0.5), yaxt = "n", ylab = "",
+    xlab = if (x$method == "refit") "t statistic" else "Standardised effect"
+  ), ...)
+  graphics::abline(v = 0, col = "grey50")
+  graphics::abline(v = c(-1, 1) * x$threshold, lty = 2)
+  if (nrow(table) > 0) {
+    kind <- 1 + (table$status != "confirmed")
+    colour <- palette_of(2)[kind]
+    graphics::axis(2, height, names, las = 1, tick = FALSE, cex.axis = 0.85)
+    graphics::segments(0, height, table$statistic, col = colour, lwd = 2)
+    graphics::points(table$statistic, height, pch = c(19, 21)[kind], col = colour, bg = "white")
+  }
+  legend_above(
+    c("Confirmed", "Uncertain", "Threshold"),
+    col = c(palette_of(2), "black"), pch = c(19, 21, NA), lty = c(NA, NA, 2)
+  )
+  invisible(x)
+}

@@ -1,0 +1,198 @@
+//! The caller's columns, seen as centred and of unit norm without being copied.
+
+mod column;
+mod derived;
+mod gram;
+mod products;
+mod sketch;
+mod span;
+
+pub use column::{Column, Rows, Scaling, matrix_columns, real_columns};
+pub use sketch::{Rounded, Sketch};
+pub use span::{DEPENDENT, Span};
+
+use crate::error::{Error, Result, ensure_memory};
+use crate::linalg::{Matrix, vectorized};
+use crate::runtime::Runtime;
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+pub struct Design<'a> {
+    columns: Vec<Column<'a>>,
+    scalings: Vec<Scaling>,
+    rows: Rows,
+    stored: usize,
+    gram: OnceLock<Matrix>,
+    sketch: OnceLock<Sketch>,
+}
+
+/// The response, centred and of unit norm like the columns. All zero if it does not vary.
+#[derive(Debug, Clone)]
+pub struct Response {
+    pub values: Vec<f64>,
+    pub scaling: Scaling,
+}
+
+/// A vector made ready for inner products with many columns.
+pub struct Probe<'v>(Cow<'v, [f64]>);
+
+impl<'a> Design<'a> {
+    pub fn new(mut columns: Vec<Column<'a>>, rows: Rows, runtime: &Runtime) -> Result<Self> {
+        const NUMBERS_PER_COLUMN: f64 = 32.0;
+        ensure_memory(NUMBERS_PER_COLUMN * columns.len() as f64 + 16.0 * rows.count as f64)?;
+        let stored = columns.iter().map(Column::stored).sum();
+        let width = block_width(stored, columns.len());
+        let measured =
+            runtime.map(columns.chunks_mut(width).enumerate(), 3 * stored, |(b, block)| {
+                let positions = (b * width..).zip(block);
+                positions.map(|(j, column)| column.scaling(&rows, j)).collect::<Result<Vec<_>>>()
+            })?;
+        Ok(Self::assemble(columns, measured.concat(), rows))
+    }
+
+    fn assemble(columns: Vec<Column<'a>>, scalings: Vec<Scaling>, rows: Rows) -> Self {
+        let stored = columns.iter().map(Column::stored).sum();
+        Self { columns, scalings, rows, stored, gram: OnceLock::new(), sketch: OnceLock::new() }
+    }
+
+    pub fn height(&self) -> usize {
+        self.rows.count
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    pub fn columns(&self) -> &[Column<'a>] {
+        &self.columns
+    }
+
+    pub fn scaling(&self, j: usize) -> &Scaling {
+        &self.scalings[j]
+    }
+
+    pub fn varies(&self, j: usize) -> bool {
+        self.scalings[j].norm > 0.0
+    }
+
+    /// The number of values read by one pass over all columns.
+    pub fn stored(&self) -> usize {
+        self.stored
+    }
+
+    /// Whether a dense copy, even a rounded one, would outweigh the columns themselves.
+    pub fn is_sparse(&self) -> bool {
+        self.stored < self.height() * self.width() / 4
+    }
+
+    pub fn response(&self, y: &[f64]) -> Result<Response> {
+        let mut column = Column::from(y);
+        let scaling = column.scaling(&self.rows, 0).map_err(|_| {
+            Error::invalid("y", "has values too large or too small to work with. Rescale it.")
+        })?;
+        let mut values = vec![0.0; y.len()];
+        standardize(&column, scaling, &self.rows, 0, &mut values);
+        Ok(Response { values, scaling })
+    }
+
+    /// Turns coefficients for unit norms into ones for the caller's units. Returns the intercept.
+    pub fn restate<'b>(
+        &self,
+        response: &Response,
+        terms: impl Iterator<Item = (usize, &'b mut f64)>,
+    ) -> Result<f64> {
+        let mut intercept = response.scaling.mean();
+        let mut lost = false;
+        for (j, coefficient) in terms {
+            let unit = response.scaling.norm * self.scalings[j].reciprocal;
+            lost |= *coefficient != 0.0 && !(*coefficient * unit).is_normal();
+            *coefficient *= unit;
+            intercept -= *coefficient * self.scalings[j].mean();
+        }
+        if lost || !intercept.is_finite() {
+            let reason = "and `x` are so different in scale that the coefficients overflow.";
+            return Err(Error::invalid("y", reason));
+        }
+        Ok(intercept)
+    }
+
+    /// Writes unit-norm column `j`.
+    pub fn load(&self, j: usize, target: &mut [f64]) {
+        standardize(&self.columns[j], self.scalings[j], &self.rows, 0, target);
+    }
+
+    /// `vector` must be centred as the columns are.
+    pub fn probe<'v>(&self, vector: &'v [f64]) -> Probe<'v> {
+        let mut values = Cow::Borrowed(&vector[..self.height()]);
+        if self.rows.weights.is_some() {
+            self.rows.weigh(0, values.to_mut());
+        }
+        Probe(values)
+    }
+
+    /// The inner product of each listed unit-norm column with the probe.
+    pub fn dots(&self, columns: impl Iterator<Item = usize>, probe: &Probe, target: &mut [f64]) {
+        vectorized(
+            #[inline(always)]
+            || {
+                for (j, slot) in columns.zip(target) {
+                    let Scaling { center, reciprocal, .. } = self.scalings[j];
+                    *slot = self.columns[j].centered_dot(center, &probe.0) * reciprocal;
+                }
+            },
+        );
+    }
+
+    pub fn dot(&self, j: usize, probe: &Probe) -> f64 {
+        let mut product = [0.0];
+        self.dots(std::iter::once(j), probe, &mut product);
+        product[0]
+    }
+
+    /// Writes `Σ coefficient * unit-norm column`.
+    pub fn combine(&self, terms: impl Iterator<Item = (usize, f64)>, target: &mut [f64]) {
+        target.fill(0.0);
+        let mut shift = 0.0;
+        vectorized(
+            #[inline(always)]
+            || {
+                for (j, coefficient) in terms {
+                    let Scaling { center, remainder, reciprocal, .. } = self.scalings[j];
+                    let column = &self.columns[j];
+                    let skipped =
+                        if matches!(column, Column::Sparse { .. }) { center } else { 0.0 };
+                    let (factor, center) = (coefficient * reciprocal, center - skipped);
+                    column.add_to(target, move |x| factor * (x - center));
+                    shift += factor * (skipped + remainder);
+                }
+            },
+        );
+        target.iter_mut().for_each(|value| *value -= shift);
+        self.rows.weigh(0, target);
+    }
+}
+
+fn standardize(column: &Column, scaling: Scaling, rows: &Rows, first: usize, target: &mut [f64]) {
+    let Scaling { center, remainder, reciprocal, .. } = scaling;
+    column.write(first, target, move |x| ((x - center) - remainder) * reciprocal);
+    rows.weigh(first, target);
+}
+
+/// Columns for each task, so that a task is long enough to hand out and short enough to share.
+fn block_width(stored: usize, width: usize) -> usize {
+    const VALUES_PER_TASK: usize = 100_000;
+    (VALUES_PER_TASK * width / stored.max(1)).clamp(1, 8192)
+}
+
+/// Fills `cell` once. Threads that race build the same value.
+fn cached<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = build()?;
+    Ok(cell.get_or_init(|| value))
+}

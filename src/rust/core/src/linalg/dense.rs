@@ -1,0 +1,141 @@
+//! Dense matrices: ndarray for storage, faer for products, nalgebra for tiny systems.
+
+use crate::error::{Result, ensure_memory};
+use crate::runtime::{Runtime, blocks};
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, MatMut, MatRef, Par};
+use nalgebra::{DMatrix, DVector};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s};
+
+/// Always stored by columns.
+pub type Matrix = Array2<f64>;
+
+pub fn zeros(rows: usize, columns: usize) -> Result<Matrix> {
+    ensure_memory(rows as f64 * columns as f64)?;
+    Ok(Matrix::zeros((rows, columns).f()))
+}
+
+pub fn from_fn(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Result<Matrix> {
+    let mut matrix = zeros(rows, columns)?;
+    for j in 0..columns {
+        matrix.col_mut(j).iter_mut().enumerate().for_each(|(i, value)| *value = entry(i, j));
+    }
+    Ok(matrix)
+}
+
+/// The columns of a `Matrix` as slices.
+pub trait Columns {
+    fn col(&self, j: usize) -> &[f64];
+    fn col_mut(&mut self, j: usize) -> &mut [f64];
+}
+
+impl Columns for Matrix {
+    #[inline]
+    fn col(&self, j: usize) -> &[f64] {
+        self.column(j).to_slice().expect("matrices are stored by columns")
+    }
+
+    #[inline]
+    fn col_mut(&mut self, j: usize) -> &mut [f64] {
+        self.column_mut(j).into_slice().expect("matrices are stored by columns")
+    }
+}
+
+pub(super) fn as_faer(view: ArrayView2<'_, f64>) -> MatRef<'_, f64> {
+    let ((rows, columns), strides) = (view.dim(), view.strides());
+    // SAFETY: the pointer, shape and strides describe the borrowed view.
+    unsafe { MatRef::from_raw_parts(view.as_ptr(), rows, columns, strides[0], strides[1]) }
+}
+
+pub(super) fn as_faer_mut(mut view: ArrayViewMut2<'_, f64>) -> MatMut<'_, f64> {
+    let ((rows, columns), down, across) = (view.dim(), view.strides()[0], view.strides()[1]);
+    // SAFETY: the pointer, shape and strides describe the view, which is consumed.
+    unsafe { MatMut::from_raw_parts_mut(view.as_mut_ptr(), rows, columns, down, across) }
+}
+
+/// `target += factor * a * b`, on this thread.
+pub fn add_product(
+    target: ArrayViewMut2<f64>,
+    factor: f64,
+    a: ArrayView2<f64>,
+    b: ArrayView2<f64>,
+) {
+    let target = as_faer_mut(target);
+    faer::linalg::matmul::matmul(target, Accum::Add, as_faer(a), as_faer(b), factor, Par::Seq);
+}
+
+/// Large jobs are cut into strips this wide whatever the threads, so that rounding is the same.
+pub(super) const STRIP: usize = 128;
+
+pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
+    let mut result = zeros(a.nrows(), b.ncols())?;
+    let strips = result.axis_chunks_iter_mut(Axis(1), STRIP).zip(blocks(b.ncols(), STRIP));
+    runtime.map(strips, a.len() * b.ncols() / 4, |(strip, range)| {
+        add_product(strip, 1.0, a, b.slice(s![.., range]));
+        Ok(())
+    })?;
+    Ok(result)
+}
+
+/// Adds `factor * aᵀa` to the lower triangle of `target`.
+pub fn add_cross_product(
+    mut target: ArrayViewMut2<f64>,
+    factor: f64,
+    a: ArrayView2<f64>,
+    runtime: &Runtime,
+) -> Result<()> {
+    let strips = target.axis_chunks_iter_mut(Axis(1), STRIP).zip(blocks(a.ncols(), STRIP));
+    runtime.map(strips, a.len() * a.ncols() / 8, |(strip, range)| {
+        let (own, later) = (a.slice(s![.., range.clone()]), a.slice(s![.., range.end..]));
+        let (corner, below) =
+            strip.slice_move(s![range.start.., ..]).split_at(Axis(0), range.len());
+        let full = BlockStructure::Rectangular;
+        triangular::matmul(
+            as_faer_mut(corner),
+            BlockStructure::TriangularLower,
+            Accum::Add,
+            as_faer(own.t()),
+            full,
+            as_faer(own),
+            full,
+            factor,
+            Par::Seq,
+        );
+        add_product(below, factor, later.t(), own);
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// Copies the lower triangle to the upper.
+pub fn mirror_lower(matrix: &mut Matrix) {
+    let size = matrix.nrows();
+    for rows in blocks(size, 16) {
+        for j in rows.start..size {
+            for i in rows.start..rows.end.min(j) {
+                matrix[(i, j)] = matrix[(j, i)];
+            }
+        }
+    }
+}
+
+/// Solves a tiny positive definite system, or fails if it is singular to working precision.
+pub fn solve_small(entry: impl Fn(usize, usize) -> f64, right: Vec<f64>) -> Option<Vec<f64>> {
+    let factor = DMatrix::from_fn(right.len(), right.len(), entry).cholesky()?;
+    let mut solution = DVector::from_vec(right);
+    factor.solve_mut(&mut solution);
+    Some(solution.data.into())
+}
+
+/// `aᵀa`, both triangles.
+pub fn cross_product(a: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
+    let mut result = zeros(a.ncols(), a.ncols())?;
+    add_cross_product(result.view_mut(), 1.0, a, runtime)?;
+    mirror_lower(&mut result);
+    Ok(result)
+}
+
+/// The listed rows and columns of `matrix`.
+pub fn submatrix(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Result<Matrix> {
+    from_fn(rows.len(), columns.len(), |i, j| matrix[(rows[i], columns[j])])
+}

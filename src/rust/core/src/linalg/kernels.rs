@@ -1,0 +1,195 @@
+//! Loops over vectors, compiled for each instruction set and chosen at run time.
+
+use pulp::{Arch, Simd};
+
+#[inline(always)]
+pub(super) fn arch() -> Arch {
+    if cfg!(feature = "portable") { Arch::Scalar } else { Arch::new() }
+}
+
+/// Runs an `#[inline(always)]` closure, so that the compiler may vectorise its plain loops.
+#[inline(always)]
+pub fn vectorized<T>(body: impl FnOnce() -> T) -> T {
+    arch().dispatch(body)
+}
+
+/// Sums `term` over the pairs of `a` and `b` in interleaved partial sums, which vectorise.
+#[inline(always)]
+pub fn sum_pairs<A: Copy, B: Copy>(a: &[A], b: &[B], term: impl Fn(A, B) -> f64) -> f64 {
+    let (a_blocks, a_tail) = a.as_chunks::<16>();
+    let (b_blocks, b_tail) = b[..a.len()].as_chunks::<16>();
+    let mut sums = [0.0; 16];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..16 {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    // Hides the pairing below, which would make the compiler halve the vectors' width above.
+    let sums = std::hint::black_box(sums);
+    let quarter = |lane: usize| (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]);
+    let tail: f64 = a_tail.iter().zip(b_tail).map(|(&a, &b)| term(a, b)).sum();
+    (quarter(0) + quarter(1)) + (quarter(2) + quarter(3)) + tail
+}
+
+/// The inner product of two vectors of one length.
+#[pulp::with_simd(dot = arch())]
+#[inline(always)]
+pub fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let (a, a_tail) = S::as_simd_f64s(a);
+    let (b, b_tail) = S::as_simd_f64s(b);
+    let (a_blocks, a_rest) = a.as_chunks::<4>();
+    let (b_blocks, b_rest) = b.as_chunks::<4>();
+    let mut sums = [simd.splat_f64s(0.0); 4];
+    for (a, b) in a_blocks.iter().zip(b_blocks) {
+        for lane in 0..4 {
+            sums[lane] = simd.mul_add_e_f64s(a[lane], b[lane], sums[lane]);
+        }
+    }
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        sums[0] = simd.mul_add_e_f64s(a, b, sums[0]);
+    }
+    let total = simd.add_f64s(simd.add_f64s(sums[0], sums[1]), simd.add_f64s(sums[2], sums[3]));
+    simd.reduce_sum_f64s(total) + a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum::<f64>()
+}
+
+pub fn norm(vector: &[f64]) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+/// `target += factor * source`, over the shorter of the two.
+pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    vectorized(
+        #[inline(always)]
+        move || target.iter_mut().zip(source).for_each(move |(t, s)| *t += factor * s),
+    );
+}
+
+pub fn scale(target: &mut [f64], factor: f64) {
+    vectorized(
+        #[inline(always)]
+        move || target.iter_mut().for_each(move |t| *t *= factor),
+    );
+}
+
+pub fn largest_magnitude(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, |largest, value| largest.max(value.abs()))
+}
+
+/// The inner products of `vector` with four others, reading it once.
+#[inline(always)]
+pub(super) fn dot_four<S: Simd>(simd: S, others: [&[f64]; 4], vector: &[f64]) -> [f64; 4] {
+    let (head, tail) = S::as_simd_f64s(vector);
+    let (pairs, odd) = head.as_chunks::<2>();
+    let heads = split_four::<S>(others, vector.len());
+    let mut sums = [[simd.splat_f64s(0.0); 2]; 4];
+    let blocks = |k: usize| heads[k].as_chunks::<2>().0;
+    for ((((v, a), b), c), d) in
+        pairs.iter().zip(blocks(0)).zip(blocks(1)).zip(blocks(2)).zip(blocks(3))
+    {
+        for (sum, other) in sums.iter_mut().zip([a, b, c, d]) {
+            sum[0] = simd.mul_add_e_f64s(other[0], v[0], sum[0]);
+            sum[1] = simd.mul_add_e_f64s(other[1], v[1], sum[1]);
+        }
+    }
+    let mut products = [0.0; 4];
+    for k in 0..4 {
+        if let [last] = *odd {
+            sums[k][0] = simd.mul_add_e_f64s(heads[k][head.len() - 1], last, sums[k][0]);
+        }
+        products[k] = simd.reduce_sum_f64s(simd.add_f64s(sums[k][0], sums[k][1]));
+    }
+    for (i, value) in (vector.len() - tail.len()..).zip(tail) {
+        for k in 0..4 {
+            products[k] += others[k][i] * value;
+        }
+    }
+    products
+}
+
+/// `target -= Σ factors[k] * others[k]`, writing it once.
+#[inline(always)]
+pub(super) fn subtract_four<S: Simd>(
+    simd: S,
+    others: [&[f64]; 4],
+    factors: [f64; 4],
+    target: &mut [f64],
+) {
+    let length = target.len();
+    let [a, b, c, d] = split_four::<S>(others, length);
+    let (head, tail) = S::as_mut_simd_f64s(target);
+    let mut negated = [simd.splat_f64s(0.0); 4];
+    for k in 0..4 {
+        negated[k] = simd.splat_f64s(-factors[k]);
+    }
+    for ((((t, a), b), c), d) in head.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+        for (&other, factor) in [a, b, c, d].into_iter().zip(negated) {
+            *t = simd.mul_add_e_f64s(other, factor, *t);
+        }
+    }
+    for (i, t) in (length - tail.len()..).zip(tail) {
+        *t -= (0..4).map(|k| factors[k] * others[k][i]).sum::<f64>();
+    }
+}
+
+#[inline(always)]
+fn split_four<S: Simd>([a, b, c, d]: [&[f64]; 4], length: usize) -> [&[S::f64s]; 4] {
+    [
+        S::as_simd_f64s(&a[..length]).0,
+        S::as_simd_f64s(&b[..length]).0,
+        S::as_simd_f64s(&c[..length]).0,
+        S::as_simd_f64s(&d[..length]).0,
+    ]
+}
+
+/// The lengths of vectors given to `integer_dots` are multiples of this.
+pub const INTEGER_LANES: usize = 16;
+
+/// The exact inner products of `vector` with the listed columns of `matrix`, passed to `emit`.
+/// Partial sums may wrap; only the totals must fit.
+#[inline(always)]
+pub fn integer_dots(
+    matrix: &[i16],
+    columns: impl Iterator<Item = usize>,
+    vector: &[i16],
+    mut emit: impl FnMut(i32),
+) {
+    let height = vector.len();
+    #[cfg(target_arch = "x86_64")]
+    if let Arch::V3(simd) = arch() {
+        return simd.vectorize(
+            #[inline(always)]
+            || {
+                let vector = vector.as_chunks::<INTEGER_LANES>().0;
+                for j in columns {
+                    let column = matrix[j * height..][..height].as_chunks::<INTEGER_LANES>().0;
+                    let mut sums = simd.splat_i32x8(0);
+                    for (&a, &b) in column.iter().zip(vector) {
+                        let pairs = simd
+                            .multiply_wrapping_add_adjacent_i16x16(pulp::cast(a), pulp::cast(b));
+                        sums = simd.wrapping_add_i32x8(sums, pairs);
+                    }
+                    let sums: [i32; 8] = pulp::cast(sums);
+                    emit(sums.into_iter().fold(0, i32::wrapping_add));
+                }
+            },
+        );
+    }
+    for j in columns {
+        let terms = matrix[j * height..][..height].iter().zip(vector);
+        emit(terms.map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add));
+    }
+}
+
+/// Rounds `factor * source` to the nearest integers, which must fit.
+pub fn quantize(source: &[f64], factor: f64, target: &mut [i16]) {
+    // Adding 1.5 * 2^52 leaves the rounded value in the low bits, with no saturating cast.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (t, s) in target.iter_mut().zip(source) {
+                *t = (s * factor + ROUNDER).to_bits() as i16;
+            }
+        },
+    );
+}

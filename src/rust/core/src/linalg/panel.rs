@@ -1,0 +1,117 @@
+//! A stack of aligned columns that grows and shrinks at its end.
+
+use super::Rotation;
+use super::kernels::{add_scaled, arch, dot, dot_four, scale, subtract_four};
+use crate::error::{Error, Result};
+use faer::Mat;
+use pulp::Simd;
+
+pub struct Panel {
+    columns: Mat<f64>,
+    capacity: usize,
+}
+
+impl Panel {
+    pub fn new(height: usize, expected_width: usize) -> Self {
+        const NUMBERS_UP_FRONT: usize = 1 << 20;
+        let width = expected_width.min(NUMBERS_UP_FRONT / height.max(1));
+        let mut columns = Mat::with_capacity(height, width);
+        columns.resize_with(height, 0, |_, _| 0.0);
+        Self { columns, capacity: width }
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.ncols()
+    }
+
+    #[inline(always)]
+    pub fn column(&self, k: usize) -> &[f64] {
+        self.columns.col_as_slice(k)
+    }
+
+    pub fn column_mut(&mut self, k: usize) -> &mut [f64] {
+        self.columns.col_as_slice_mut(k)
+    }
+
+    /// Appends a column that starts with `values` and ends in zeros.
+    pub fn push(&mut self, values: &[f64]) -> Result<()> {
+        let (height, width) = self.columns.shape();
+        if width == self.capacity {
+            self.capacity = 2 * width + 1;
+            let bytes = 8.0 * height as f64 * self.capacity as f64;
+            let reserved = self.columns.try_reserve(height, self.capacity);
+            reserved.map_err(|_| Error::OutOfMemory { bytes })?;
+        }
+        self.columns.resize_with(height, width + 1, |_, _| 0.0);
+        self.column_mut(width)[..values.len()].copy_from_slice(values);
+        Ok(())
+    }
+
+    pub fn pop(&mut self) {
+        self.columns.truncate(self.columns.nrows(), self.width() - 1);
+    }
+
+    /// Applies the rotations to the first `height` rows of neighbouring columns, from `first` on.
+    pub fn rotate(&mut self, first: usize, rotations: &[Rotation], height: usize) {
+        for (k, rotation) in (first..).zip(rotations) {
+            let (left, right) = self.columns.as_mut().two_cols_mut(k, k + 1);
+            if let (Some(left), Some(right)) =
+                (left.try_as_col_major_mut(), right.try_as_col_major_mut())
+            {
+                rotation.apply(&mut left.as_slice_mut()[..height], right.as_slice_mut());
+            }
+        }
+    }
+
+    /// Removes from `vector` its part along the orthonormal columns, and adds that part's
+    /// coordinates to `coordinates`. Each column is fetched from memory once.
+    pub fn project_out(&self, vector: &mut [f64], coordinates: &mut [f64]) {
+        project_out(self, vector, coordinates);
+    }
+
+    /// `vector -= Σ factors[k] * column k`, over the length of `vector`.
+    pub fn subtract(&self, factors: &[f64], vector: &mut [f64]) {
+        subtract(self, factors, vector);
+    }
+
+    /// `vector = Σ factors[k] * column k`, over the length of `vector`.
+    pub fn combine(&self, factors: &[f64], vector: &mut [f64]) {
+        vector.fill(0.0);
+        subtract(self, factors, vector);
+        scale(vector, -1.0);
+    }
+
+    #[inline(always)]
+    fn four(&self, k: usize) -> [&[f64]; 4] {
+        [self.column(k), self.column(k + 1), self.column(k + 2), self.column(k + 3)]
+    }
+}
+
+#[pulp::with_simd(project_out = arch())]
+#[inline(always)]
+fn project_out_with<S: Simd>(simd: S, panel: &Panel, vector: &mut [f64], coordinates: &mut [f64]) {
+    let (blocks, rest) = coordinates.as_chunks_mut::<4>();
+    for (b, block) in blocks.iter_mut().enumerate() {
+        let columns = panel.four(4 * b);
+        let parts = dot_four(simd, columns, vector);
+        subtract_four(simd, columns, parts, vector);
+        block.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
+    }
+    for (k, total) in (4 * blocks.len()..).zip(rest) {
+        let part = dot(vector, panel.column(k));
+        add_scaled(vector, -part, panel.column(k));
+        *total += part;
+    }
+}
+
+#[pulp::with_simd(subtract = arch())]
+#[inline(always)]
+fn subtract_with<S: Simd>(simd: S, panel: &Panel, factors: &[f64], vector: &mut [f64]) {
+    let (blocks, rest) = factors.as_chunks::<4>();
+    for (b, &block) in blocks.iter().enumerate() {
+        subtract_four(simd, panel.four(4 * b), block, vector);
+    }
+    for (k, factor) in (4 * blocks.len()..).zip(rest) {
+        add_scaled(vector, -factor, panel.column(k));
+    }
+}

@@ -1,0 +1,176 @@
+//! Geometry from the columns themselves, for wide, sparse or ill-conditioned designs.
+
+use super::active::{Active, Departure};
+use super::event::Step;
+use super::geometry::{Candidates, Geometry, Projection};
+use super::penalty::Penalty;
+use super::screen::Screen;
+use super::{Kind, NOISE, Options};
+use crate::design::{DEPENDENT, Design};
+use crate::error::Result;
+use crate::linalg::{Panel, add_scaled, dot, norm, scale};
+use crate::runtime::Runtime;
+
+/// Narrower designs keep every column as a candidate.
+const SCREENED_WIDTH: usize = 128;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Basis {
+    /// Holds Q, which is dense. A ridge adds a row to it for each column.
+    Orthonormal,
+    /// Holds nothing but R, and reads the active columns when it needs them.
+    Implicit,
+}
+
+pub struct ColumnGeometry<'a> {
+    design: &'a Design<'a>,
+    ridge: &'a [f64],
+    basis: Option<Panel>,
+    screen: Option<Screen<'a>>,
+    candidates: Candidates,
+    residual: Vec<f64>,
+    /// The gain in the fit as lambda falls by one.
+    velocity: Vec<f64>,
+    /// The column last projected; with an orthonormal basis, its part outside the active span.
+    incoming: Vec<f64>,
+}
+
+impl<'a> ColumnGeometry<'a> {
+    pub fn new(
+        design: &'a Design<'a>,
+        response: &[f64],
+        penalty: &'a Penalty,
+        options: &Options,
+        basis: Basis,
+        runtime: &'a Runtime,
+    ) -> Result<Self> {
+        let explicit = basis == Basis::Orthonormal;
+        let ridged = options.ridge > 0.0;
+        let height = design.height() + if explicit && ridged { design.width() } else { 0 };
+        // The screen bounds correlations by lambda, and knows nothing of a ridge's part in them.
+        let screened = design.width() >= SCREENED_WIDTH
+            && options.kind != Kind::Stepwise
+            && !(options.kind == Kind::Stagewise && ridged);
+        let expected = design.height().min(design.width()).min(options.max_size);
+        let mut geometry = Self {
+            design,
+            ridge: &penalty.ridge,
+            basis: explicit.then(|| Panel::new(height, expected)),
+            screen: screened.then(|| Screen::new(design, penalty, options, runtime)).transpose()?,
+            candidates: Candidates::default(),
+            residual: response.to_vec(),
+            velocity: vec![0.0; height],
+            incoming: vec![0.0; height],
+        };
+        let watched = penalty.eligible().filter(|&j| !screened || penalty.factors[j] == 0.0);
+        geometry.watch(&watched.collect::<Vec<_>>());
+        Ok(geometry)
+    }
+
+    fn watch(&mut self, columns: &[usize]) {
+        if columns.is_empty() {
+            return;
+        }
+        let (design, first) = (self.design, self.candidates.count());
+        columns.iter().for_each(|&j| self.candidates.push(j, 0.0, 0.0));
+        let Candidates { correlations, slopes, .. } = &mut self.candidates;
+        let columns = columns.iter().copied();
+        design.dots(columns.clone(), &design.probe(&self.residual), &mut correlations[first..]);
+        design.dots(columns, &design.probe(&self.velocity), &mut slopes[first..]);
+    }
+
+    /// Brings the slopes up to date, after the velocity itself if no basis has updated it.
+    fn update_slopes(&mut self, active: &Active) {
+        if self.basis.is_none() {
+            let terms = active.moving().map(|(member, rate)| (member.column, rate));
+            self.design.combine(terms, &mut self.velocity);
+        }
+        let Candidates { columns, slopes, .. } = &mut self.candidates;
+        self.design.dots(columns.iter().copied(), &self.design.probe(&self.velocity), slopes);
+    }
+}
+
+impl Geometry for ColumnGeometry<'_> {
+    fn candidates(&self) -> &Candidates {
+        &self.candidates
+    }
+
+    fn candidates_mut(&mut self) -> &mut Candidates {
+        &mut self.candidates
+    }
+
+    fn project(&mut self, slot: usize, active: &Active, coordinates: &mut Vec<f64>) -> Projection {
+        let j = self.candidates.columns[slot];
+        let (column, ridge_rows) = self.incoming.split_at_mut(self.design.height());
+        self.design.load(j, column);
+        coordinates.clear();
+        coordinates.resize(active.members.len(), 0.0);
+        let Some(basis) = &self.basis else {
+            self.design.dots(active.columns(), &self.design.probe(column), coordinates);
+            active.factor.solve_transposed(coordinates);
+            let length = 1.0 + self.ridge[j];
+            return Projection::from_squares(length - dot(coordinates, coordinates), length);
+        };
+        if !ridge_rows.is_empty() {
+            ridge_rows.fill(0.0);
+            ridge_rows[j] = self.ridge[j].sqrt();
+        }
+        basis.project_out(&mut self.incoming, coordinates);
+        let mut distance = norm(&self.incoming);
+        // The velocity lies in the span, so it shows at no cost when one pass was not enough.
+        let leak = dot(&self.incoming, &self.velocity).abs();
+        if distance < 0.01 || leak > 0.1 * NOISE * distance * norm(&self.velocity) {
+            basis.project_out(&mut self.incoming, coordinates);
+            distance = norm(&self.incoming);
+        }
+        if distance > DEPENDENT { Projection::Distance(distance) } else { Projection::Dependent }
+    }
+
+    fn enter(&mut self, slot: usize, active: &Active, along: &[f64], distance: f64) -> Result<()> {
+        self.candidates.remove(slot);
+        if let Some(basis) = &mut self.basis {
+            scale(&mut self.incoming, distance.recip());
+            add_scaled(&mut self.velocity, active.weights[along.len()], &self.incoming);
+            basis.push(&self.incoming)?;
+        }
+        self.update_slopes(active);
+        Ok(())
+    }
+
+    fn leave(&mut self, departure: &Departure, active: &Active, lambda: f64) {
+        let member = departure.member;
+        self.candidates.push(member.column, lambda * member.target, 0.0);
+        if let Some(basis) = &mut self.basis {
+            basis.rotate(departure.position, &departure.rotations, self.velocity.len());
+            add_scaled(&mut self.velocity, -departure.weight, basis.column(basis.width() - 1));
+            basis.pop();
+        }
+        self.update_slopes(active);
+    }
+
+    fn aim(&mut self, active: &Active) {
+        if let Some(basis) = &self.basis {
+            basis.combine(&active.weights, &mut self.velocity);
+        }
+        self.update_slopes(active);
+    }
+
+    fn certify(&mut self, step: &Step) -> Result<bool> {
+        let Some(screen) = &mut self.screen else { return Ok(true) };
+        let violators = screen.violators(&self.residual, &self.velocity, step)?;
+        self.watch(&violators);
+        Ok(violators.is_empty())
+    }
+
+    fn advance(&mut self, length: f64) {
+        self.candidates.advance(length);
+        add_scaled(&mut self.residual, -length, &self.velocity);
+    }
+
+    fn review(&mut self, lambda: f64) {
+        if let Some(screen) = &mut self.screen {
+            let newcomers = screen.exchange(&mut self.candidates, lambda);
+            self.watch(&newcomers);
+        }
+    }
+}

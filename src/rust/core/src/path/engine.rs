@@ -1,0 +1,282 @@
+//! The main loop: find the next event, move to it, apply it.
+
+use super::active::{Active, Member};
+use super::event::{Event, Rules, Step, next_step};
+use super::geometry::{Geometry, Projection};
+use super::knots::Path;
+use super::penalty::Penalty;
+use super::{Kind, NOISE, Options, Stop};
+use crate::error::Result;
+use crate::linalg::{dot, largest_magnitude};
+use crate::runtime::Runtime;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// Above every knot, since correlations are at most one and penalty factors at least one.
+const START: f64 = 2.0;
+/// With larger coefficients, rounding alone would break the optimality conditions.
+const LARGEST_COEFFICIENT: f64 = 1e8;
+
+#[derive(Clone, Copy)]
+pub struct Engine<'a> {
+    pub options: &'a Options<'a>,
+    pub penalty: &'a Penalty,
+    /// No more columns than this can be independent.
+    pub rank: usize,
+    /// The squared norm of the response: one or zero.
+    pub total: f64,
+    pub runtime: &'a Runtime,
+}
+
+struct Walk<'a, G> {
+    engine: Engine<'a>,
+    geometry: G,
+    active: Active,
+    /// Stagewise coefficients that have stopped moving.
+    resting: Vec<(usize, f64)>,
+    lambda: f64,
+    /// Events since lambda last fell.
+    stalled: usize,
+    coordinates: Vec<f64>,
+    path: Path,
+}
+
+impl Engine<'_> {
+    pub fn run(self, geometry: impl Geometry) -> Result<Path> {
+        let Options { kind, positive, min_lambda, max_size, .. } = *self.options;
+        let expected = self.rank.min(self.penalty.factors.len()).min(max_size).min(512);
+        let mut walk = Walk {
+            engine: self,
+            geometry,
+            active: Active::expecting(expected),
+            resting: Vec::new(),
+            lambda: START,
+            stalled: 0,
+            coordinates: Vec::with_capacity(expected),
+            path: Path::new(self.total, expected),
+        };
+        let end = (min_lambda / self.penalty.lambda_unit).min(START);
+        let rules = Rules { kind, positive, factors: &self.penalty.factors, end };
+        let stop = match walk.fit_unpenalised()? {
+            Stop::Collinear => Stop::Collinear,
+            _ if kind == Kind::Stepwise => walk.follow_stepwise(&rules)?,
+            _ => walk.follow(rules, true)?,
+        };
+        Ok(walk.path.finish(stop, self.penalty.lambda_unit, min_lambda))
+    }
+}
+
+impl<G: Geometry> Walk<'_, G> {
+    /// Follows the path to its end. Stop rules and screening only apply to the `real` path.
+    fn follow(&mut self, mut rules: Rules, real: bool) -> Result<Stop> {
+        loop {
+            self.engine.runtime.check()?;
+            let step = next_step(&rules, self.geometry.candidates(), &self.active, self.lambda);
+            if step.length > 0.0 {
+                if real && let Break(stop) = self.may_take(&step) {
+                    return Ok(stop);
+                }
+                if real && !self.geometry.certify(&step)? {
+                    continue;
+                }
+                self.advance(&step)?;
+            }
+            let outcome = match step.event {
+                Event::Enter { slot, sign } => self.enter(slot, sign, &rules)?,
+                Event::Leave { position } => self.leave(position, &rules),
+                Event::End => Break(self.reason_for_end()),
+            };
+            if let Break(stop) = outcome {
+                return Ok(stop);
+            }
+            if real && step.length > 0.0 {
+                self.geometry.review(self.lambda);
+                rules.end = rules.end.max(self.engine.options.min_ratio * self.path.lambdas[0]);
+            }
+        }
+    }
+
+    /// Adds the column most correlated with the residual, and moves to least squares.
+    fn follow_stepwise(&mut self, rules: &Rules) -> Result<Stop> {
+        loop {
+            self.engine.runtime.check()?;
+            let candidates = self.geometry.candidates();
+            let correlation = |slot: usize| candidates.correlations[slot];
+            let pull = |slot: usize| {
+                correlation(slot).abs() / rules.factors[candidates.columns[slot]].max(NOISE)
+            };
+            let open = |&slot: &usize| !candidates.barred[slot] && correlation(slot).abs() > NOISE;
+            let best =
+                (0..candidates.count()).filter(open).max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
+            self.lambda = best.map_or(0.0, pull);
+            self.path.relabel_last(self.lambda);
+            let Some(slot) = best.filter(|_| self.lambda > rules.end) else {
+                return Ok(self.reason_for_end());
+            };
+            let sign = correlation(slot).signum();
+            if let Break(stop) = self.enter(slot, sign, rules)? {
+                return Ok(stop);
+            }
+            let step = Step { event: Event::End, length: self.lambda, lambda: 0.0 };
+            if let Break(stop) = self.may_take(&step) {
+                return Ok(stop);
+            }
+            self.advance(&step)?;
+            self.release_targets();
+        }
+    }
+
+    /// Starts the path at the fit on the unpenalised columns, which is the end of their own path.
+    fn fit_unpenalised(&mut self) -> Result<Stop> {
+        let (factors, positive) = (&self.engine.penalty.factors, self.engine.options.positive);
+        let mut stop = Stop::Complete;
+        self.record(|_| true)?;
+        if factors.contains(&0.0) {
+            let only_those = |&factor: &f64| if factor == 0.0 { 1.0 } else { f64::INFINITY };
+            let factors: Vec<f64> = factors.iter().map(only_those).collect();
+            let kind = if positive { Kind::Lasso } else { Kind::Lar };
+            stop = self.follow(Rules { kind, positive, factors: &factors, end: 0.0 }, false)?;
+            if self.lambda == 0.0 {
+                stop = Stop::Complete;
+            }
+            self.release_targets();
+            self.lambda = START;
+            self.path.forget();
+            self.record(|_| true)?;
+        }
+        Ok(stop)
+    }
+
+    /// From here on the active columns keep a correlation of zero.
+    fn release_targets(&mut self) {
+        self.active.members.iter_mut().for_each(|member| member.target = 0.0);
+        self.active.aim();
+        self.geometry.aim(&self.active);
+    }
+
+    fn may_take(&self, step: &Step) -> ControlFlow<Stop> {
+        let Options { max_steps, max_size, min_residual, .. } = *self.engine.options;
+        let reach = |(member, rate): (&Member, f64)| member.coefficient + step.length * rate;
+        let counts = |&(member, rate): &(&Member, f64)| {
+            member.coefficient.abs().max((self.lambda * rate).abs()) > member.negligible
+        };
+        if self.active.direction.iter().all(|&rate| rate == 0.0) {
+            Continue(())
+        } else if self.path.lambdas.len() > max_steps {
+            Break(Stop::MaxSteps)
+        } else if self.active.members.len() + self.resting.len() > max_size
+            && self.active.moving().filter(counts).count() + self.resting.len() > max_size
+        {
+            Break(Stop::MaxSize)
+        } else if min_residual > 0.0 && self.path.remaining() + 1e-10 < min_residual.powi(2) {
+            Break(Stop::MinLambda)
+        } else if self.active.moving().map(reach).any(|b| b.abs() > LARGEST_COEFFICIENT) {
+            Break(Stop::Collinear)
+        } else {
+            Continue(())
+        }
+    }
+
+    fn advance(&mut self, step: &Step) -> Result<()> {
+        let Active { members, direction, weights, .. } = &mut self.active;
+        for (member, rate) in members.iter_mut().zip(&*direction) {
+            member.coefficient += step.length * rate;
+        }
+        if let Event::Leave { position } = step.event {
+            members[position].coefficient = 0.0;
+        }
+        self.geometry.advance(step.length);
+        self.path.explain(dot(weights, weights) * step.length * (self.lambda + step.lambda));
+        // Knots that differ by rounding alone are one knot.
+        let hardly_fell = step.length <= 1e-11 * self.lambda;
+        let moved = |by: f64| direction.iter().any(|rate| (step.length * rate).abs() > by);
+        let merges = step.lambda == self.lambda || !moved(if hardly_fell { 1e-11 } else { 0.0 });
+        (self.lambda, self.stalled) = (step.lambda, 0);
+        if !merges {
+            return self.record(|_| true);
+        }
+        // A column that is zero at either must stay zero along the neighbouring steps.
+        let mut earlier: Vec<usize> =
+            self.path.knots().terms(self.path.last()).map(|(j, _)| j).collect();
+        earlier.sort_unstable();
+        self.path.pop();
+        self.record(|column| earlier.binary_search(&column).is_ok())
+    }
+
+    fn record(&mut self, allowed: impl Fn(usize) -> bool) -> Result<()> {
+        let stagewise = self.engine.options.kind == Kind::Stagewise;
+        let shows = |member: &&Member| {
+            let signed = member.sign != 0.0 && !stagewise;
+            let size =
+                if signed { member.sign * member.coefficient } else { member.coefficient.abs() };
+            size > member.negligible && allowed(member.column)
+        };
+        let moving = self.active.members.iter().filter(shows).map(|m| (m.column, m.coefficient));
+        self.path.push(self.lambda, moving.chain(self.resting.iter().copied()))
+    }
+
+    fn enter(&mut self, slot: usize, sign: f64, rules: &Rules) -> Result<ControlFlow<Stop>> {
+        let column = self.geometry.candidates().columns[slot];
+        let projection = if self.active.members.len() < self.engine.rank {
+            self.geometry.project(slot, &self.active, &mut self.coordinates)
+        } else {
+            Projection::Dependent
+        };
+        let distance = match projection {
+            Projection::Distance(distance) => distance,
+            Projection::Unresolved => return Ok(Break(Stop::Collinear)),
+            Projection::Dependent => {
+                self.geometry.candidates_mut().barred[slot] = true;
+                return Ok(Continue(()));
+            }
+        };
+        let target = sign * rules.factors[column];
+        let weight = self.active.weight_for(target, &self.coordinates, distance);
+        let held = match rules.kind {
+            Kind::Lasso | Kind::Stagewise => target != 0.0 || rules.positive,
+            Kind::Lar | Kind::Stepwise => false,
+        };
+        let rested = self.resting.iter().position(|&(j, _)| j == column);
+        let member = Member {
+            column,
+            coefficient: rested.map_or(0.0, |k| self.resting.swap_remove(k).1),
+            sign: if held { sign } else { 0.0 },
+            target,
+            negligible: self.engine.penalty.negligible(column),
+        };
+        self.active.push(member, &self.coordinates, distance, weight);
+        self.geometry.enter(slot, &self.active, &self.coordinates, distance)?;
+        Ok(Continue(()))
+    }
+
+    fn leave(&mut self, position: usize, rules: &Rules) -> ControlFlow<Stop> {
+        let departure = self.active.remove(position);
+        let Member { column, coefficient, negligible, .. } = departure.member;
+        if rules.kind == Kind::Stagewise && coefficient.abs() > negligible {
+            self.resting.push((column, coefficient));
+        }
+        self.geometry.leave(&departure, &self.active, self.lambda);
+        // Subtracting a weight that dwarfs the others leaves mostly its rounding error behind.
+        if departure.weight.abs() > 8.0 * largest_magnitude(self.active.weights.iter().copied()) {
+            self.active.aim();
+            self.geometry.aim(&self.active);
+        }
+        self.geometry.candidates_mut().barred.fill(false);
+        self.stalled += 1;
+        let tied_at_most = self.active.members.len() + self.geometry.candidates().count();
+        if self.stalled > 1000 + 100 * tied_at_most { Break(Stop::Collinear) } else { Continue(()) }
+    }
+
+    fn reason_for_end(&self) -> Stop {
+        let candidates = self.geometry.candidates();
+        let mut remaining = candidates.correlations.iter().zip(&candidates.barred);
+        if self.lambda > 0.0 {
+            Stop::MinLambda
+        } else if remaining
+            .any(|(correlation, &barred)| barred && correlation.abs() > 100.0 * NOISE)
+        {
+            Stop::Collinear
+        } else {
+            Stop::Complete
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! The stored path: its knots, and any point between them.
+
+use super::{Options, Stop};
+use crate::design::{Design, Response};
+use crate::error::{Error, Result, reserve};
+use crate::linalg::dot;
+
+/// Non-zero coefficients, knot after knot, as in a compressed sparse column matrix.
+#[derive(Debug, Clone)]
+pub struct Path {
+    pub lambdas: Vec<f64>,
+    pub starts: Vec<i32>,
+    pub columns: Vec<i32>,
+    pub values: Vec<f64>,
+    pub stop: Stop,
+    /// The fall in the residual sum of squares, ridge included, on the way to each knot.
+    gains: Vec<f64>,
+    pending_gain: f64,
+    total: f64,
+}
+
+/// A view of a path's coefficients, which may also come from a saved fit.
+#[derive(Debug, Clone, Copy)]
+pub struct Knots<'a> {
+    pub starts: &'a [i32],
+    pub columns: &'a [i32],
+    pub values: &'a [f64],
+}
+
+/// A point of the path: `fraction` of the way from `knot` to the next.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Position {
+    pub knot: usize,
+    pub fraction: f64,
+}
+
+/// A column that enters with a sign just after `knot`, or with sign zero has left at it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Change {
+    pub knot: usize,
+    pub column: usize,
+    pub sign: i32,
+}
+
+impl Position {
+    pub fn at(knot: usize) -> Self {
+        Self { knot, fraction: 0.0 }
+    }
+
+    /// Where decreasing `knots` reach `lambda`, or the nearer end if they do not.
+    pub fn of_lambda(knots: &[f64], lambda: f64) -> Self {
+        match knots.partition_point(|&knot| knot >= lambda) {
+            0 => Self::at(0),
+            below if below == knots.len() => Self::at(below - 1),
+            below => {
+                let (upper, lower) = (knots[below - 1], knots[below]);
+                Self { knot: below - 1, fraction: (upper - lambda) / (upper - lower) }
+            }
+        }
+    }
+
+    /// The value at this point of something that is linear between knots.
+    pub fn interpolate(self, at_knots: &[f64]) -> f64 {
+        self.shares().map(|(knot, share)| share * at_knots[knot]).sum()
+    }
+
+    /// The one or two knots that make up this point, with their shares.
+    pub fn shares(self) -> impl Iterator<Item = (usize, f64)> {
+        let both = [(self.knot, 1.0 - self.fraction), (self.knot + 1, self.fraction)];
+        both.into_iter().filter(|&(_, share)| share > 0.0)
+    }
+}
+
+impl<'a> Knots<'a> {
+    pub fn count(self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn at(self, knot: usize) -> impl Iterator<Item = (usize, f64)> + 'a {
+        let range = self.starts[knot] as usize..self.starts[knot + 1] as usize;
+        self.columns[range.clone()].iter().zip(&self.values[range]).map(|(&j, &b)| (j as usize, b))
+    }
+
+    /// Terms that add up to the coefficients at `position`. A column may appear twice.
+    pub fn terms(self, position: Position) -> impl Iterator<Item = (usize, f64)> + 'a {
+        position.shares().flat_map(move |(k, share)| self.at(k).map(move |(j, b)| (j, share * b)))
+    }
+
+    pub fn coefficients(self, position: Position, width: usize) -> Vec<f64> {
+        let mut coefficients = vec![0.0; width];
+        self.terms(position).for_each(|(j, b)| coefficients[j] += b);
+        coefficients
+    }
+
+    /// Entries and drops in the order they happen.
+    pub fn changes(self, width: usize) -> Vec<Change> {
+        let mut changes = Vec::new();
+        let mut last_seen = vec![usize::MAX; width];
+        for knot in 0..self.count() {
+            for (column, value) in self.at(knot) {
+                if knot > 0 && last_seen[column] != knot - 1 {
+                    changes.push(Change { knot: knot - 1, column, sign: value.signum() as i32 });
+                }
+                last_seen[column] = knot;
+            }
+            if knot > 0 {
+                let gone = self.at(knot - 1).filter(|&(column, _)| last_seen[column] != knot);
+                changes.extend(gone.map(|(column, _)| Change { knot, column, sign: 0 }));
+            }
+        }
+        changes
+    }
+
+    /// `Σ weights[j] |b[j]|` at each knot.
+    pub fn norms(self, weights: &[f64]) -> Vec<f64> {
+        (0..self.count()).map(|k| self.at(k).map(|(j, b)| weights[j] * b.abs()).sum()).collect()
+    }
+
+    /// The first point at which the weighted L1 norm reaches `norm`, given its `norms` at knots.
+    pub fn position_of_norm(self, weights: &[f64], norms: &[f64], norm: f64) -> Position {
+        let Some(next) = norms.iter().position(|&reached| reached >= norm) else {
+            return Position::at(self.count() - 1);
+        };
+        if next == 0 || norms[next] == norm {
+            return Position::at(next);
+        }
+        // The norm is convex along a step, with a kink wherever a coefficient crosses zero, so
+        // Newton's method from the far end lands on the crossing in a few moves.
+        let [from, to] =
+            [next - 1, next].map(|k| self.coefficients(Position::at(k), weights.len()));
+        let mut fraction: f64 = 1.0;
+        loop {
+            let (mut excess, mut slope) = (-norm, 0.0);
+            for ((a, b), weight) in from.iter().zip(&to).zip(weights) {
+                let value = a + fraction * (b - a);
+                excess += weight * value.abs();
+                slope += weight * (b - a) * if value == 0.0 { *a } else { value }.signum();
+            }
+            let earlier = fraction - excess / slope;
+            if excess <= 1e-14 * norm || !(0.0..fraction).contains(&earlier) {
+                return Position { knot: next - 1, fraction };
+            }
+            fraction = earlier;
+        }
+    }
+}
+
+impl Path {
+    pub(super) fn new(total: f64, expected_size: usize) -> Self {
+        let (knots, values) = (2 * expected_size + 2, expected_size * expected_size);
+        let mut starts = Vec::with_capacity(knots);
+        starts.push(0);
+        Self {
+            lambdas: Vec::with_capacity(knots),
+            starts,
+            columns: Vec::with_capacity(values),
+            values: Vec::with_capacity(values),
+            stop: Stop::Complete,
+            gains: Vec::with_capacity(knots),
+            pending_gain: 0.0,
+            total,
+        }
+    }
+
+    /// The residual sum of squares at the last knot, to within rounding of the total.
+    pub(super) fn remaining(&self) -> f64 {
+        (self.total - self.gains.iter().sum::<f64>()).max(0.0)
+    }
+
+    pub(super) fn explain(&mut self, gain: f64) {
+        self.pending_gain += gain;
+    }
+
+    pub(super) fn push(
+        &mut self,
+        lambda: f64,
+        terms: impl Iterator<Item = (usize, f64)>,
+    ) -> Result<()> {
+        let most = terms.size_hint().1.unwrap_or_default();
+        reserve(&mut self.columns, most)?;
+        reserve(&mut self.values, most)?;
+        terms.for_each(|(column, value)| {
+            self.columns.push(column as i32);
+            self.values.push(value);
+        });
+        let too_long = |_| Error::invalid("max_steps", "is needed: the path is too long to store.");
+        self.starts.push(self.values.len().try_into().map_err(too_long)?);
+        self.lambdas.push(lambda);
+        self.gains.push(std::mem::take(&mut self.pending_gain));
+        Ok(())
+    }
+
+    pub(super) fn pop(&mut self) {
+        self.lambdas.pop();
+        self.starts.pop();
+        self.pending_gain += self.gains.pop().unwrap_or_default();
+        let kept = self.starts[self.lambdas.len()] as usize;
+        self.columns.truncate(kept);
+        self.values.truncate(kept);
+    }
+
+    pub(super) fn forget(&mut self) {
+        while !self.lambdas.is_empty() {
+            self.pop();
+        }
+    }
+
+    pub(super) fn relabel_last(&mut self, lambda: f64) {
+        self.lambdas.pop();
+        self.lambdas.push(lambda);
+    }
+
+    pub(super) fn finish(mut self, stop: Stop, lambda_unit: f64, min_lambda: f64) -> Self {
+        self.stop = stop;
+        self.lambdas.iter_mut().for_each(|lambda| *lambda *= lambda_unit);
+        let last = self.lambdas[self.last().knot];
+        // The round trip through the engine's units must not put `min_lambda` beyond the end.
+        if stop == Stop::MinLambda && (last - min_lambda).abs() <= 1e-14 * min_lambda {
+            self.relabel_last(min_lambda);
+        }
+        self
+    }
+
+    pub fn knots(&self) -> Knots<'_> {
+        Knots { starts: &self.starts, columns: &self.columns, values: &self.values }
+    }
+
+    pub fn last(&self) -> Position {
+        Position::at(self.lambdas.len() - 1)
+    }
+
+    pub fn position(&self, lambda: f64) -> Position {
+        Position::of_lambda(&self.lambdas, lambda)
+    }
+
+    /// The residual sum of squares of the unit-norm response at each knot, ridge included.
+    pub fn unexplained(&self, design: &Design, response: &Response, ridged: bool) -> Vec<f64> {
+        let mut left = self.remaining();
+        // That difference has few digits left when the fit is close.
+        if left < 1e-4 && !ridged {
+            let mut fit = vec![0.0; design.height()];
+            design.combine(self.knots().terms(self.last()), &mut fit);
+            fit.iter_mut().zip(&response.values).for_each(|(fit, y)| *fit -= y);
+            left = dot(&fit, &fit);
+        }
+        let mut sums = vec![0.0; self.gains.len()];
+        for (sum, gain) in sums.iter_mut().zip(&self.gains).rev() {
+            *sum = left;
+            left += gain;
+        }
+        sums
+    }
+
+    /// The norm of the caller's residual at each knot.
+    pub fn residual_norms(
+        &self,
+        design: &Design,
+        response: &Response,
+        options: &Options,
+    ) -> Vec<f64> {
+        let mut squares = self.unexplained(design, response, options.ridge > 0.0);
+        if options.ridge > 0.0 {
+            for (knot, sum) in squares.iter_mut().enumerate() {
+                let scaled = self.knots().at(knot).map(|(j, b)| b * options.shrinkage(design, j));
+                *sum = (*sum - options.ridge * scaled.map(|b| b * b).sum::<f64>()).max(0.0);
+            }
+        }
+        squares.iter().map(|sum| sum.sqrt() * response.scaling.norm).collect()
+    }
+
+    /// Restates the coefficients for the caller's columns, and returns each knot's intercept.
+    pub fn into_caller_units(
+        mut self,
+        design: &Design,
+        response: &Response,
+    ) -> Result<(Self, Vec<f64>)> {
+        let mut intercepts = Vec::with_capacity(self.lambdas.len());
+        for range in self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
+            let columns = self.columns[range.clone()].iter().map(|&j| j as usize);
+            intercepts.push(design.restate(response, columns.zip(&mut self.values[range]))?);
+        }
+        Ok((self, intercepts))
+    }
+}

@@ -1,0 +1,58 @@
+//! The price of each column in a model, and the t statistic that confirms one.
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use std::sync::Mutex;
+
+pub struct Criterion {
+    pub fwer: f64,
+    /// The number of predictors that vary.
+    pub tests: usize,
+    /// The residual degrees of freedom before any predictor enters.
+    pub freedom: usize,
+    /// The total penalty of each size so far asked for.
+    penalties: Mutex<Vec<f64>>,
+}
+
+/// The upper `tail` quantile of Student's t.
+pub fn student_quantile(freedom: usize, tail: f64) -> f64 {
+    let freedom = freedom.max(1) as f64;
+    match StudentsT::new(0.0, 1.0, freedom) {
+        Ok(student) if freedom < 1000.0 => -student.inverse_cdf(tail),
+        // The Cornish-Fisher series is exact to many digits here, where the beta inverse is not.
+        _ => {
+            let z = -Normal::standard().inverse_cdf(tail);
+            let second = (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / 96.0;
+            z + (z.powi(3) + z) / (4.0 * freedom) + second / (freedom * freedom)
+        }
+    }
+}
+
+impl Criterion {
+    pub fn new(fwer: f64, tests: usize, freedom: usize) -> Self {
+        Self { fwer, tests, freedom, penalties: Mutex::new(vec![0.0]) }
+    }
+
+    /// Larger models leave too few degrees of freedom to be told from a fit to noise.
+    pub fn max_size(&self) -> usize {
+        self.tests.min(self.freedom / 2)
+    }
+
+    /// The penalty of each size up to `largest`. A column pays for itself exactly when its t
+    /// statistic passes a Bonferroni test among the columns still outside.
+    pub fn penalties(&self, largest: usize) -> Vec<f64> {
+        let mut penalties = self.penalties.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        for size in penalties.len()..=largest.min(self.max_size()) {
+            let freedom = self.freedom - size;
+            let quantile =
+                student_quantile(freedom, self.fwer / (2 * (self.tests - size + 1)) as f64);
+            let total = penalties[size - 1] + (quantile * quantile / freedom as f64).ln_1p();
+            penalties.push(total);
+        }
+        penalties.clone()
+    }
+
+    /// The |t| that confirms a column of a model of this size.
+    pub fn threshold(&self, size: usize) -> f64 {
+        student_quantile(self.freedom - size - 1, self.fwer / (2 * self.tests.max(1)) as f64)
+    }
+}
