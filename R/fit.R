@@ -71,6 +71,10 @@ pick_models.signlasso_fit <- function(object, ...) {
   c(object$knots, list(knot = 1L, fraction = 0))
 }
 
+stored_training <- function(fit) {
+  if (inherits(fit, "signlasso_cv")) fit$path$training else fit$training
+}
+
 # The same models, numbered by the columns that the fit has kept.
 on_stored_columns <- function(models, training) {
   if (!is.null(training$stored)) {
@@ -174,8 +178,9 @@ residuals.signlasso_fit <- function(object, ...) {
 }
 
 fitted_values <- function(object, ...) {
-  models <- on_stored_columns(pick_models(object, ...), object$training)
-  simplify(call_rust("predictions", object$training, models)$values, models)
+  training <- stored_training(object)
+  models <- on_stored_columns(pick_models(object, ...), training)
+  simplify(call_rust("predictions", training, models)$values, models)
 }
 
 #' @rdname signlasso_fit

@@ -1,8 +1,8 @@
 # Finds a fit's columns in new data. Rows of a data frame that have gaps are left
 # out of `x`, and are not among those `kept`.
-prediction_data <- function(training, newdata, covariates) {
+prediction_data <- function(training, newdata, covariates, name = "newdata") {
   layouts <- list(training$layout)
-  tables <- list(new_table(newdata, training$layout, "newdata", TRUE))
+  tables <- list(new_table(newdata, training$layout, name, TRUE))
   if (!is.null(training$covariates)) {
     layouts[[2]] <- training$covariates
     tables[[2]] <- if (is.null(covariates)) {

@@ -137,6 +137,7 @@ refit_models <- function(models, training) {
   }
   count <- length(models$knot)
   c(knots, list(
-    knot = seq_len(count), fraction = numeric(count), labels = models$labels
+    knot = seq_len(count), fraction = numeric(count), labels = models$labels,
+    origin = models[c("knot", "fraction")]
   ))
 }

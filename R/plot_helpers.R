@@ -51,14 +51,28 @@ spread_out <- function(positions, gap) {
   positions
 }
 
+# Series differ in symbol as well as colour, for print in grey.
+series_style <- function(series) {
+  at <- (series - 1) %% 7 + 1
+  list(
+    col = palette_of(7)[at], pch = c(16, 17, 15, 0, 2, 1, 18)[at],
+    lwd = ifelse(at == 7, 2.2, 1.3)
+  )
+}
+
 # Points with bars of two standard errors, joined by lines.
-draw_estimates <- function(x, y, se, colour, symbol = 16, line = 1) {
+draw_estimates <- function(x, y, se, series) {
+  style <- series_style(series)
   graphics::segments(
-    x, y - 2 * se, x, y + 2 * se,
-    col = grDevices::adjustcolor(colour, 0.4)
+    x, pmax(y - 2 * se, 0), x, pmin(y + 2 * se, 1),
+    col = grDevices::adjustcolor(style$col, 0.35)
   )
-  graphics::lines(
-    x, y,
-    type = "o", col = colour, pch = symbol, lty = line, lwd = 1.5, cex = 0.8
-  )
+  sorted <- order(x)
+  do.call(graphics::lines, c(list(x[sorted], y[sorted], type = "o", cex = 0.8), style))
+}
+
+check_table <- function(x, columns) {
+  absent <- setdiff(columns, names(x))
+  if (length(absent) > 0) abort("`x` has lost its column `", absent[[1]], "`.")
+  if (nrow(x) == 0) abort("`x` has no rows to plot.")
 }

@@ -49,9 +49,10 @@ signs.signlasso_fit <- function(object, ..., threshold = 0) {
   }
   kept <- size > threshold
   if (!is.null(object[["selected"]])) {
-    kept <- kept & seq_along(kept) %in% object$selected
+    kept <- (kept | threshold == 0) & seq_along(kept) %in% object$selected
   }
-  stats::setNames(as.integer(sign(coefficients) * kept), names(coefficients))
+  direction <- object[["direction"]] %||% sign(coefficients)
+  stats::setNames(as.integer(direction * kept), names(coefficients))
 }
 
 # The intercept and coefficients of the single model that `...` picks.

@@ -54,7 +54,7 @@ print.signlasso_signs <- function(x, ...) {
   if (!all(confirmed)) {
     cat("\nUncertain:\n")
     rank <- order(x$verdict != "confirmed", x$verdict != "rivalled")
-    table$rivals <- vapply(x$rivals[rank], describe_rivals, "", x$training)
+    table$rivals <- mapply(describe_rivals, x$rivals, x$column, list(x$training))[rank]
     print_rows(table[!confirmed, c("predictor", "sign", "estimate", "reason", "rivals")])
   }
   if (any(table$group)) {
@@ -82,15 +82,16 @@ print_rows <- function(table, most = 40) {
 }
 
 # Runs of neighbouring columns are shown as ranges, the strongest rival's first.
-describe_rivals <- function(rivals, training) {
-  ordered <- sort(rivals)
+describe_rivals <- function(rivals, column, training) {
+  ordered <- sort(c(rivals, column))
   runs <- split(ordered, cumsum(diff(c(-1, ordered)) != 1))
-  runs <- unlist(
-    lapply(runs, function(run) if (length(run) > 2) list(run) else as.list(run)),
-    recursive = FALSE
-  )
-  runs <- runs[order(vapply(runs, function(run) min(match(run, rivals)), 0))]
-  shown <- utils::head(runs, 3)
+  runs <- lapply(runs, function(run) {
+    run <- run[run != column]
+    if (length(run) > 2) list(run) else as.list(run)
+  })
+  runs <- unlist(runs, recursive = FALSE)
+  run_of_rival <- rep(seq_along(runs), lengths(runs))[match(rivals, unlist(runs))]
+  shown <- runs[utils::head(unique(run_of_rival), 3)]
   labels <- vapply(shown, function(run) {
     paste(column_names(training, unique(range(run))), collapse = " to ")
   }, "")

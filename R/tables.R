@@ -84,16 +84,19 @@ missing_rows <- function(table) {
   gaps
 }
 
+take_rows <- function(block, rows) {
+  if (is.null(dim(block))) block[rows] else block[rows, , drop = FALSE]
+}
+
 keep_rows <- function(table, kept) {
   if (is.null(table)) {
     return(NULL)
   }
-  take <- function(column) {
-    if (is.null(dim(column))) column[kept] else column[kept, , drop = FALSE]
+  table$matrix <- take_rows(table$matrix, kept)
+  table$frame <- take_rows(table$frame, kept)
+  if (!is.null(table$variables)) {
+    table$variables <- lapply(table$variables, take_rows, kept)
   }
-  table$matrix <- take(table$matrix)
-  table$frame <- take(table$frame)
-  if (!is.null(table$variables)) table$variables <- lapply(table$variables, take)
   table$rows <- length(kept)
   table
 }

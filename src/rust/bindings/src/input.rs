@@ -2,11 +2,13 @@
 
 use extendr_api::AsTypedSlice;
 use extendr_api::prelude::*;
+use ndarray::{ArrayView2, ShapeBuilder};
 use signlasso_core::design::{Column, Design, Response, Rows};
 use signlasso_core::error::{Error, Result};
 use signlasso_core::path::{Kind, Knots, Options, Position};
 use signlasso_core::random::Seed;
 use signlasso_core::runtime::Runtime;
+use signlasso_core::study::Replicates;
 
 pub struct Args(Vec<(&'static str, Robj)>);
 
@@ -58,6 +60,21 @@ impl Args {
     /// Empty if absent.
     pub fn text(&self, name: &str) -> &str {
         self.get(name).and_then(Robj::as_str).unwrap_or_default()
+    }
+
+    pub fn optional_matrix(&self, name: &str, rows: usize) -> Option<ArrayView2<'_, f64>> {
+        let values = self.optional_numbers(name)?;
+        Some(
+            ArrayView2::from_shape((rows, values.len() / rows).f(), values).expect("whole columns"),
+        )
+    }
+
+    /// The replicates from `first` to `last`, counted from one, of stream number `stream`.
+    pub fn replicates(&self) -> Replicates {
+        Replicates {
+            range: self.count("first") - 1..self.count("last"),
+            seed: self.seed().child(self.count("stream")),
+        }
     }
 
     pub fn seed(&self) -> Seed {

@@ -2,9 +2,12 @@
 
 mod call;
 mod input;
+mod knockoff;
 mod output;
 mod path;
 mod select;
+mod study;
+mod theory;
 
 use extendr_api::prelude::*;
 
@@ -13,4 +16,7 @@ extendr_module! {
     use call;
     use path;
     use select;
+    use theory;
+    use knockoff;
+    use study;
 }

@@ -143,7 +143,7 @@ fn refit(args: List) -> List {
                 let coefficients = knots.coefficients(position, design.width());
                 let support: Vec<usize> =
                     (0..design.width()).filter(|&j| coefficients[j] != 0.0).collect();
-                select::least_squares(&design, &response, &support, runtime)
+                Ok(select::least_squares(&design, &response, &support, runtime)?.estimate)
             })?;
         as_knots(&estimates)
     })

@@ -4,10 +4,10 @@ use crate::call::guarded;
 use crate::output::{indices, numbers};
 use crate::path::{as_knots, describe};
 use extendr_api::prelude::*;
-use signlasso_core::error::Error;
+use signlasso_core::error::{Error, Result};
 use signlasso_core::path::Options;
 use signlasso_core::select::{self, CrossValidation, Estimate};
-use signlasso_core::signs::{Finding, Selector, Verdict};
+use signlasso_core::signs::{Finding, Recovery, Selector, Verdict};
 
 #[extendr]
 fn refit_signs(args: List) -> List {
@@ -15,29 +15,32 @@ fn refit_signs(args: List) -> List {
         let (design, response) = args.problem(runtime)?;
         let selector =
             Selector::new(&design, args.count("predictors"), args.number("fwer"), runtime)?;
-        let recovery = selector.recover(&response)?;
-        let findings = &recovery.findings;
-        let each = |value: fn(&Finding) -> f64| findings.iter().map(value).collect::<Vec<f64>>();
-        let verdict = |finding: &Finding| match finding.verdict {
-            Verdict::Confirmed => "confirmed",
-            Verdict::Rivalled => "rivalled",
-            Verdict::Weak => "weak",
-            Verdict::Thin => "thin",
-            Verdict::NonNormal => "non_normal",
-        };
-        Ok(list!(
-            knots = as_knots(std::slice::from_ref(&recovery.estimate))?,
-            column = indices(findings.iter().map(|finding| finding.column)),
-            statistic = each(|finding| finding.statistic),
-            std_error = each(|finding| finding.standard_error),
-            verdict = findings.iter().map(verdict).collect::<Strings>(),
-            rivals = List::from_values(findings.iter().map(|f| indices(f.rivals.iter().copied()))),
-            threshold = recovery.threshold,
-            sigma = recovery.sigma,
-            runner_up = indices(recovery.runner_up.map(|(column, _)| column)),
-            runner_up_statistic = recovery.runner_up.map(|(_, statistic)| statistic)
-        ))
+        describe_recovery(&selector.recover(&response)?)
     })
+}
+
+pub fn describe_recovery(recovery: &Recovery) -> Result<List> {
+    let findings = &recovery.findings;
+    let each = |value: fn(&Finding) -> f64| findings.iter().map(value).collect::<Vec<f64>>();
+    let verdict = |finding: &Finding| match finding.verdict {
+        Verdict::Confirmed => "confirmed",
+        Verdict::Rivalled => "rivalled",
+        Verdict::Weak => "weak",
+        Verdict::Thin => "thin",
+        Verdict::NonNormal => "non_normal",
+    };
+    Ok(list!(
+        knots = as_knots(std::slice::from_ref(&recovery.estimate))?,
+        column = indices(findings.iter().map(|finding| finding.column)),
+        statistic = each(|finding| finding.statistic),
+        std_error = each(|finding| finding.standard_error),
+        verdict = findings.iter().map(verdict).collect::<Strings>(),
+        rivals = List::from_values(findings.iter().map(|f| indices(f.rivals.iter().copied()))),
+        threshold = recovery.threshold,
+        sigma = recovery.sigma,
+        runner_up = indices(recovery.runner_up.map(|(column, _)| column)),
+        runner_up_statistic = recovery.runner_up.map(|(_, statistic)| statistic)
+    ))
 }
 
 #[extendr]

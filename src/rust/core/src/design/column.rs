@@ -56,6 +56,9 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    /// For a vector that is already centred and of unit norm.
+    pub const UNIT: Self = Self { center: 0.0, remainder: 0.0, norm: 1.0, reciprocal: 1.0 };
+
     pub fn mean(&self) -> f64 {
         self.center + self.remainder
     }

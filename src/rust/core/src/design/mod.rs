@@ -79,6 +79,11 @@ impl<'a> Design<'a> {
         self.scalings[j].norm > 0.0
     }
 
+    /// The columns that vary.
+    pub fn varying(&self) -> Vec<usize> {
+        (0..self.width()).filter(|&j| self.varies(j)).collect()
+    }
+
     /// The number of values read by one pass over all columns.
     pub fn stored(&self) -> usize {
         self.stored

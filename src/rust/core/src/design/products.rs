@@ -42,6 +42,20 @@ impl Design<'_> {
         })
     }
 
+    /// The caller's listed columns, each plus its column of `shifts` times `stretch(column)`.
+    pub fn shifted(
+        &self,
+        listed: &[usize],
+        mut shifts: Matrix,
+        stretch: impl Fn(usize) -> f64,
+    ) -> Matrix {
+        for (k, &j) in listed.iter().enumerate() {
+            linalg::scale(shifts.col_mut(k), stretch(j));
+            self.columns[j].add_to(shifts.col_mut(k), |x| x);
+        }
+        shifts
+    }
+
     /// The listed unit-norm columns side by side.
     pub fn load_all(&self, columns: impl ExactSizeIterator<Item = usize>) -> Result<Matrix> {
         let mut matrix = linalg::zeros(self.height(), columns.len())?;

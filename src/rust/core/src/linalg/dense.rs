@@ -139,3 +139,30 @@ pub fn cross_product(a: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
 pub fn submatrix(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Result<Matrix> {
     from_fn(rows.len(), columns.len(), |i, j| matrix[(rows[i], columns[j])])
 }
+
+/// Approximates the leading eigenvalues, largest first, and eigenvectors of a positive
+/// semi-definite matrix by subspace iteration from the columns of `start`.
+pub fn leading_eigenvectors(
+    matrix: &Matrix,
+    start: Matrix,
+    runtime: &Runtime,
+) -> Result<(Vec<f64>, Matrix)> {
+    let (size, count) = start.dim();
+    let orthonormal = |vectors: &Matrix| {
+        let basis = DMatrix::from_fn(size, count, |i, k| vectors[(i, k)]).qr().q();
+        from_fn(size, count, |i, k| basis[(i, k)])
+    };
+    let mut basis = orthonormal(&start)?;
+    for _ in 0..20 {
+        basis = orthonormal(&product(matrix.view(), basis.view(), runtime)?)?;
+    }
+    let small = product(basis.t(), product(matrix.view(), basis.view(), runtime)?.view(), runtime)?;
+    let eigen = DMatrix::from_fn(count, count, |i, k| small[(i, k)]).symmetric_eigen();
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let rotation = from_fn(count, count, |i, k| eigen.eigenvectors[(i, order[k])])?;
+    Ok((
+        order.iter().map(|&k| eigen.eigenvalues[k]).collect(),
+        product(basis.view(), rotation.view(), runtime)?,
+    ))
+}

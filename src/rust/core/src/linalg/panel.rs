@@ -29,6 +29,10 @@ impl Panel {
         self.columns.col_as_slice(k)
     }
 
+    pub fn to_matrix(&self) -> Result<super::Matrix> {
+        super::from_fn(self.columns.nrows(), self.width(), |i, k| self.columns[(i, k)])
+    }
+
     pub fn column_mut(&mut self, k: usize) -> &mut [f64] {
         self.columns.col_as_slice_mut(k)
     }

@@ -3,6 +3,7 @@
 use super::kernels::{add_scaled, arch, dot_four, subtract_four, vectorized};
 use super::{Columns, Matrix};
 use crate::error::Result;
+use crate::runtime::Runtime;
 use pulp::Simd;
 
 /// A plane rotation.
@@ -70,9 +71,12 @@ impl Triangle {
     }
 
     /// `R⁻ᵀ`, whose column norms are the standard errors of a fit with unit noise.
-    pub fn inverse_transposed(&self) -> Result<Matrix> {
+    pub fn inverse_transposed(&self, runtime: &Runtime) -> Result<Matrix> {
         let mut inverse = super::zeros(self.size(), self.size())?;
         for j in 0..self.size() {
+            if j % 64 == 63 {
+                runtime.check()?;
+            }
             let column = inverse.col_mut(j);
             column[j] = 1.0;
             solve_transposed(self, j, column);

@@ -65,22 +65,25 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self {
-            kind: Kind::Lasso,
-            standardize: true,
-            penalty_factors: None,
-            positive: false,
-            ridge: 0.0,
-            max_steps: usize::MAX,
-            max_size: usize::MAX,
-            min_lambda: 0.0,
-            min_ratio: 0.0,
-            min_residual: 0.0,
-        }
+        Self::LASSO
     }
 }
 
 impl Options<'_> {
+    /// The whole standardised lasso path.
+    pub const LASSO: Self = Self {
+        kind: Kind::Lasso,
+        standardize: true,
+        penalty_factors: None,
+        positive: false,
+        ridge: 0.0,
+        max_steps: usize::MAX,
+        max_size: usize::MAX,
+        min_lambda: 0.0,
+        min_ratio: 0.0,
+        min_residual: 0.0,
+    };
+
     pub fn penalty_factor(&self, j: usize) -> f64 {
         self.penalty_factors.map_or(1.0, |factors| factors[j])
     }

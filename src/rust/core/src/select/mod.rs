@@ -1,14 +1,16 @@
 //! Ways to pick one model from the path, and to predict from it.
 
 mod cross_validation;
+mod generalized;
 mod prediction;
 mod pursuit;
 mod refit;
 
 pub use cross_validation::{CrossValidation, Curve, adaptive_factors, rows_by_fold};
+pub use generalized::generalized_cv;
 pub use prediction::predict;
 pub use pursuit::{Pursuit, basis_pursuit};
-pub use refit::least_squares;
+pub use refit::{Refit, least_squares};
 
 use crate::design::{Design, Response};
 use crate::error::Result;

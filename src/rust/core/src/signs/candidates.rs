@@ -5,6 +5,7 @@ use super::model::{ALIASED, Fitter};
 use crate::error::Result;
 use crate::linalg::{Columns, Matrix, Triangle, dot, norm};
 use crate::path::{Path, Position};
+use crate::runtime::Runtime;
 
 const POINTS: usize = 14;
 const FIRST_RATIO: f64 = 0.9;
@@ -38,7 +39,7 @@ pub fn best_candidate(fitter: &Fitter, path: &Path) -> Result<Vec<usize>> {
 
     let best = selector.runtime.map(orders.iter(), orders.len() * longest.pow(3) / 4, |order| {
         let first = pool.nest(fitter, order)?;
-        let second = pool.nest(fitter, &first.by_statistic()?)?;
+        let second = pool.nest(fitter, &first.by_statistic(selector.runtime)?)?;
         Ok([first.best_prefix(&penalties), second.best_prefix(&penalties)])
     })?;
     let lowest = best.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
@@ -112,8 +113,8 @@ impl Nested {
     }
 
     /// The predictors by their |t| in the largest model.
-    fn by_statistic(&self) -> Result<Vec<usize>> {
-        let inverse = self.factor.inverse_transposed()?;
+    fn by_statistic(&self, runtime: &Runtime) -> Result<Vec<usize>> {
+        let inverse = self.factor.inverse_transposed(runtime)?;
         let statistic = |k: usize| dot(inverse.col(k), &self.gains) / norm(inverse.col(k));
         let statistics = (self.split_gains().0.len()..self.gains.len()).map(statistic);
         Ok(largest_first(statistics.zip(self.members.iter().copied()).collect()).collect())

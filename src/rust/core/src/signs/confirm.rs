@@ -1,15 +1,22 @@
 //! Tests each chosen column against every column that could take its place.
 
+use super::blend::Blend;
+use super::criterion::Limits;
 use super::model::{Fitter, Model};
-use super::{Finding, Verdict};
+use super::{Finding, Selector, Verdict};
 use crate::error::Result;
 
 pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
     let selector = fitter.selector;
+    let loadings = &selector.factor;
     let test = |model: &Model| {
-        let threshold = selector.criterion.threshold(model.size());
+        let limits = selector.criterion.limits(model.size());
         let work = 20 * model.size() * selector.predictors;
-        selector.runtime.map(model.positions(), work, |k| Ok(examine(model, k, threshold)))
+        let factor =
+            loadings.as_ref().map(|loadings| Blend::of_factor(selector.design, model, loadings));
+        selector.runtime.map(model.positions(), work, |k| {
+            examine(selector, model, k, &limits, factor.as_ref())
+        })
     };
     let mut findings = test(model)?;
     let solid: Vec<usize> = model.chosen().iter().copied().filter(|&j| !selector.thin[j]).collect();
@@ -36,34 +43,47 @@ pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn examine(model: &Model, k: usize, threshold: f64) -> Finding {
+fn examine(selector: &Selector, model: &Model, k: usize, limits: &Limits, factor: Option<&Blend>) -> Result<Finding> {
     let statistic = model.statistic(k);
-    let a: f64 = std::env::var("SL_A").ok().and_then(|v| v.parse().ok()).unwrap_or(0.0);
-    let b: f64 = std::env::var("SL_B").ok().and_then(|v| v.parse().ok()).unwrap_or(1.0);
-    let without = model.rss_without(k);
-    let could_replace = |l: usize| {
-        let swapped = model.rss_swapped(k, l);
-        (without - swapped) / swapped * model.freedom() >= (a * threshold).powi(2)
-    };
-    let beside = |l: usize| (model.statistic_beside(k, l) * statistic.signum(), l);
-    let mut rivals: Vec<(f64, usize)> = model
-        .outside()
-        .map(beside)
-        .filter(|&(t, l)| t <= b * threshold && could_replace(l))
-        .collect();
-    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let verdict = if statistic.abs() <= threshold {
+    let significant = statistic.abs() > limits.alone;
+    let mut rivals = single_rivals(model, k, limits);
+    if significant && rivals.is_empty() {
+        for blend in Blend::of_neighbours(selector.design, model, k).iter().chain(factor) {
+            if blend.defeats(selector, model, k)? {
+                rivals = blend.main_members();
+                break;
+            }
+        }
+    }
+    let verdict = if !significant {
         Verdict::Weak
     } else if rivals.is_empty() {
         Verdict::Confirmed
     } else {
         Verdict::Rivalled
     };
-    Finding {
+    Ok(Finding {
         column: model.columns[k],
         statistic,
         standard_error: model.standard_error(k),
         verdict,
-        rivals: rivals.into_iter().map(|(_, l)| l).collect(),
-    }
+        rivals,
+    })
+}
+
+/// The columns beside which the one at position `k` is no longer significant, the strongest first.
+///
+/// Among many columns some lower any t statistic a little by chance. So a rival must also be nearly
+/// significant in that column's place.
+fn single_rivals(model: &Model, k: usize, limits: &Limits) -> Vec<usize> {
+    let (sign, without) = (model.coefficients[k].signum(), model.rss_without(k));
+    let could_replace = |l: usize| {
+        let swapped = model.rss_swapped(k, l);
+        (without - swapped) / swapped * model.freedom() >= limits.replacement.powi(2)
+    };
+    let beside = |l: usize| (model.statistic_beside(k, l) * sign, l);
+    let defeats = |&(statistic, l): &(f64, usize)| statistic <= limits.beside && could_replace(l);
+    let mut rivals: Vec<(f64, usize)> = model.outside().map(beside).filter(defeats).collect();
+    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rivals.into_iter().map(|(_, l)| l).collect()
 }

@@ -51,8 +51,24 @@ impl Criterion {
         penalties.clone()
     }
 
-    /// The |t| that confirms a column of a model of this size.
-    pub fn threshold(&self, size: usize) -> f64 {
-        student_quantile(self.freedom - size - 1, self.fwer / (2 * self.tests.max(1)) as f64)
+    /// The |t| that keeps the error rate among this many tests, in a model of this size.
+    pub fn critical_value(&self, size: usize, tests: f64) -> f64 {
+        student_quantile(self.freedom - size - 1, self.fwer / (2.0 * tests.clamp(0.5, self.tests.max(1) as f64)))
     }
+
+    pub fn limits(&self, size: usize) -> Limits {
+        let alone = self.critical_value(size, self.tests as f64);
+        // A stand-in takes its sign from the column it stands in for, so that test is one-sided.
+        Limits { alone, beside: self.critical_value(size, self.tests as f64 / 2.0), replacement: 0.8 * alone }
+    }
+}
+
+/// Critical values of t for the columns of one model.
+pub struct Limits {
+    /// For a column in the model as it is.
+    pub alone: f64,
+    /// For a column once a rival is added.
+    pub beside: f64,
+    /// For a rival in that column's place.
+    pub replacement: f64,
 }

@@ -1,5 +1,6 @@
 //! Signs from the data alone: choose a model, then confirm what no other column explains away.
 
+mod blend;
 mod candidates;
 mod confirm;
 mod criterion;
@@ -12,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::select::Estimate;
 use criterion::Criterion;
+pub use criterion::student_quantile;
 
 /// Why a chosen column is or is not confirmed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +61,8 @@ pub struct Selector<'a> {
     covariates: Vec<usize>,
     criterion: Criterion,
     thin: Vec<bool>,
+    /// Each column's loading on a factor that they share, if there is one.
+    factor: Option<Vec<f64>>,
     runtime: &'a Runtime,
 }
 
@@ -83,7 +87,8 @@ impl<'a> Selector<'a> {
         let criterion = Criterion::new(fwer, tests, freedom);
         let least_rows = (design.rows().used() as f64 / 5.0).min(5.0);
         let thin = design.kurtoses(runtime)?.iter().map(|sum| sum * least_rows > 1.0).collect();
-        Ok(Self { design, predictors, covariates, criterion, thin, runtime })
+        let factor = blend::common_factor(design, runtime)?;
+        Ok(Self { design, predictors, covariates, criterion, thin, factor, runtime })
     }
 
     pub fn recover(&self, response: &Response) -> Result<Recovery> {
@@ -101,7 +106,7 @@ impl<'a> Selector<'a> {
         Ok(Recovery {
             estimate: Estimate::new(self.design, response, terms)?,
             findings,
-            threshold: self.criterion.threshold(model.size()),
+            threshold: self.criterion.limits(model.size()).alone,
             sigma: model.variance().sqrt() * response.scaling.norm,
             runner_up: outside.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())),
         })

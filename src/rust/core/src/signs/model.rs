@@ -28,6 +28,8 @@ pub struct Model {
     pub rss: f64,
     /// The diagonal of the inverse Gram matrix.
     pub inflations: Vec<f64>,
+    /// Each column's products with the model's: a row for each column of the design.
+    pub products: Matrix,
     /// Each column's regression on the model: a row for each column of the design.
     pub loadings: Matrix,
     /// Each column's squared distance from the model's span.
@@ -68,7 +70,7 @@ impl<'a> Fitter<'a> {
         let span = Span::new(design, &[covariates, chosen].concat(), runtime)?;
         let columns = span.columns.clone();
         let (coefficients, residual) = span.fit(self.y);
-        let inverse = span.factor.inverse_transposed()?;
+        let inverse = span.factor.inverse_transposed(runtime)?;
         let products = self.products(&columns)?;
         let coordinates = linalg::product(products.view(), inverse.t(), runtime)?;
         let mut distances = vec![1.0; design.width()];
@@ -88,6 +90,7 @@ impl<'a> Fitter<'a> {
             loadings: linalg::product(coordinates.view(), inverse.view(), runtime)?,
             freedom: design.rows().dimension() - columns.len(),
             covariates: covariates.len(),
+            products,
             columns,
             coefficients,
             span,
@@ -125,6 +128,14 @@ impl Model {
         self.rss / self.freedom()
     }
 
+    pub fn inverse_gram_column(&self, k: usize) -> Vec<f64> {
+        let mut column = vec![0.0; self.columns.len()];
+        column[k] = 1.0;
+        self.span.factor.solve_transposed(&mut column);
+        self.span.factor.solve(&mut column);
+        column
+    }
+
     pub fn standard_error(&self, k: usize) -> f64 {
         (self.variance() * self.inflations[k]).sqrt()
     }
@@ -133,17 +144,15 @@ impl Model {
         self.coefficients[k] / self.standard_error(k)
     }
 
-    /// What is left of `rss` after a gain, which is only known to a relative precision.
-    fn after(rss: f64, gain: f64) -> f64 {
+    /// What is left of `rss` after adding a column with this product with the residual and squared
+    /// distance from the span. The subtraction only has a relative precision.
+    pub fn after(rss: f64, correlation: f64, distance: f64) -> f64 {
+        let gain = if distance > ALIASED { correlation * correlation / distance } else { 0.0 };
         (rss - gain).max(1e-13 * rss).max(NOISELESS)
     }
 
     pub fn rss_with(&self, l: usize) -> f64 {
-        let distance = self.distances[l];
-        Self::after(
-            self.rss,
-            if distance > ALIASED { self.correlations[l].powi(2) / distance } else { 0.0 },
-        )
+        Self::after(self.rss, self.correlations[l], self.distances[l])
     }
 
     pub fn rss_without(&self, k: usize) -> f64 {
@@ -155,10 +164,7 @@ impl Model {
         let released = self.loadings[(l, k)] / self.inflations[k];
         let correlation = self.correlations[l] + released * self.coefficients[k];
         let distance = self.distances[l] + released * self.loadings[(l, k)];
-        Self::after(
-            self.rss_without(k),
-            if distance > ALIASED { correlation.powi(2) / distance } else { 0.0 },
-        )
+        Self::after(self.rss_without(k), correlation, distance)
     }
 
     /// The t statistic that column `l` would have if it were added.
@@ -169,13 +175,15 @@ impl Model {
 
     /// The t statistic at position `k` once column `l` is added.
     pub fn statistic_beside(&self, k: usize, l: usize) -> f64 {
-        let (loading, distance) = (self.loadings[(l, k)], self.distances[l]);
+        let (loading, distance, correlation) =
+            (self.loadings[(l, k)], self.distances[l], self.correlations[l]);
         if distance <= ALIASED {
             let involved = loading * loading > ALIASED * self.inflations[k];
             return if involved { 0.0 } else { self.statistic(k) };
         }
-        let coefficient = self.coefficients[k] - loading * self.correlations[l] / distance;
+        let coefficient = self.coefficients[k] - loading * correlation / distance;
         let inflation = self.inflations[k] + loading * loading / distance;
-        coefficient / (inflation * self.rss_with(l) / (self.freedom() - 1.0)).sqrt()
+        let variance = Self::after(self.rss, correlation, distance) / (self.freedom() - 1.0);
+        coefficient / (inflation * variance).sqrt()
     }
 }

@@ -1,0 +1,95 @@
+//! Control columns: each block has the law of the columns it stands in for, given all the others.
+
+use super::covariance::Law;
+use super::precision::Precision;
+use crate::design::{Design, Response, matrix_columns};
+use crate::error::{Error, Result};
+use crate::linalg::{self, Cholesky, Matrix, add_product, largest_magnitude};
+use crate::path::{self, Options};
+use crate::random::Generator;
+use crate::runtime::Runtime;
+
+pub struct Controls<'a> {
+    design: &'a Design<'a>,
+    law: &'a Law,
+    blocks: Vec<Block>,
+}
+
+struct Block {
+    columns: Vec<usize>,
+    /// For unit variances: the conditional mean less the columns, and a factor of the covariance.
+    expected_shifts: Matrix,
+    root: Matrix,
+}
+
+impl<'a> Controls<'a> {
+    pub const MOST_PER_FIT: usize = 30;
+
+    /// With at most `per_fit` controls in a block.
+    pub fn new(
+        design: &'a Design<'a>,
+        law: &'a Law,
+        per_fit: usize,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let precision = Precision::new(&law.correlation, runtime)?;
+        let scores = law.scores(design, &precision, runtime)?;
+        let (free, rows): (usize, Vec<usize>) =
+            (precision.free.len(), (0..design.height()).collect());
+        let count = free.div_ceil(per_fit);
+        // Neighbours fall in different blocks, so that a control keeps its ties to them.
+        let blocks = runtime.map(0..count, 0, |first| {
+            let slots: Vec<usize> = (first..free).step_by(count).collect();
+            let factor =
+                Cholesky::new(linalg::submatrix(&precision.matrix, &slots, &slots)?, runtime)?;
+            let factor = factor
+                .ok_or_else(|| Error::invalid("x", "has columns that are too nearly collinear."))?;
+            let own_scores = -linalg::submatrix(&scores, &rows, &slots)?;
+            Ok(Block {
+                columns: slots.iter().map(|&k| precision.free[k]).collect(),
+                expected_shifts: linalg::product(
+                    own_scores.view(),
+                    factor.inverse(runtime)?.view(),
+                    runtime,
+                )?,
+                root: factor.inverse_factor(runtime)?,
+            })
+        })?;
+        Ok(Self { design, law, blocks })
+    }
+
+    /// The columns that have a control.
+    pub fn covered(&self) -> impl Iterator<Item = usize> {
+        self.blocks.iter().flat_map(|block| block.columns.iter().copied())
+    }
+
+    /// One round: at each of `lambdas`, the largest penalised size that any control gets, for a
+    /// response of unit norm.
+    pub fn round(
+        &self,
+        response: &Response,
+        standardize: bool,
+        lambdas: &[f64],
+        generator: &mut Generator,
+        runtime: &Runtime,
+    ) -> Result<Vec<f64>> {
+        let min_lambda = lambdas.iter().copied().fold(f64::INFINITY, f64::min);
+        let options = Options { standardize, min_lambda, ..Options::default() };
+        let (width, mut largest) = (self.design.width(), vec![0.0; lambdas.len()]);
+        for block in &self.blocks {
+            let mut shifts = block.expected_shifts.clone();
+            let noise = self.law.noise(generator, block.columns.len())?;
+            add_product(shifts.view_mut(), 1.0, noise.view(), block.root.view());
+            let controls = self.design.shifted(&block.columns, shifts, |j| self.law.deviations[j]);
+            let design = self.design.extended(matrix_columns(&controls))?;
+            let path = path::solve(&design, response, &options, runtime)?;
+            for (most, &lambda) in largest.iter_mut().zip(lambdas) {
+                let coefficients = path.knots().coefficients(path.position(lambda), design.width());
+                let sizes = (width..design.width())
+                    .map(|j| coefficients[j] * options.shrinkage(&design, j));
+                *most = largest_magnitude(sizes).max(*most);
+            }
+        }
+        Ok(largest)
+    }
+}

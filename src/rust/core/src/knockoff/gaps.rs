@@ -1,0 +1,208 @@
+//! The choice of d: how far each knockoff is from its column, as one minus their correlation.
+//!
+//! With Σ the free columns' covariance given the rest, any d with `0 ⪯ diag(d) ⪯ 2Σ` is valid.
+
+use super::precision::Precision;
+use crate::error::{Error, Result};
+use crate::linalg::{self, Cholesky, Matrix, dot, largest_magnitude};
+use crate::runtime::Runtime;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// Minimum variance-based reconstructability: minimises `Σ 1/d + tr (2Σ - D)⁻¹`.
+    Mvr,
+    /// Maximises `Σ d`, each at most one.
+    Sdp,
+    /// The largest d that all columns can share.
+    Equi,
+}
+
+pub struct Gaps {
+    /// For each free column.
+    pub values: Vec<f64>,
+    /// A factor of the knockoffs' covariance given the columns, `2D - DΣ⁻¹D`.
+    pub noise: Cholesky,
+}
+
+fn too_collinear() -> Error {
+    Error::invalid("x", "has columns so nearly collinear that no knockoffs can be built.")
+}
+
+impl Gaps {
+    pub fn new(precision: &Precision, method: Method, runtime: &Runtime) -> Result<Self> {
+        let size = precision.free.len();
+        let inverse = &precision.matrix;
+        let factor = Cholesky::new(linalg::from_fn(size, size, |i, j| inverse[(i, j)])?, runtime)?;
+        let search =
+            Search { covariance: factor.ok_or_else(too_collinear)?.inverse(runtime)?, runtime };
+        let conditional_variances: Vec<f64> =
+            inverse.diag().iter().map(|value| value.recip()).collect();
+        let mut values = match method {
+            _ if size == 0 => Vec::new(),
+            Method::Mvr => {
+                search.minimize(Goal::Mvr, search.shrink_to_fit(conditional_variances)?, 1e-3)?
+            }
+            Method::Sdp => search.sdp(search.shrink_to_fit(conditional_variances)?)?,
+            Method::Equi => search.equi()?,
+        };
+        // The optimum may lie on the boundary, where rounding decides whether there is a factor.
+        for digits in (1..10).rev() {
+            let entry = |i: usize, j: usize| {
+                values[i] * (2.0 * f64::from(i == j) - inverse[(i, j)] * values[j])
+            };
+            if let Some(noise) = Cholesky::new(linalg::from_fn(size, size, entry)?, runtime)? {
+                return Ok(Self { values, noise });
+            }
+            linalg::scale(&mut values, 1.0 - 0.1_f64.powi(digits));
+        }
+        Err(too_collinear())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Goal {
+    Mvr,
+    /// `-weight Σ d`, with a log barrier on every constraint.
+    Barrier {
+        weight: f64,
+    },
+}
+
+struct Search<'a> {
+    covariance: Matrix,
+    runtime: &'a Runtime,
+}
+
+/// A valid d, with its objective and `(2Σ - D)⁻¹`.
+struct Point {
+    gaps: Vec<f64>,
+    value: f64,
+    inverse: Matrix,
+}
+
+impl Search<'_> {
+    /// A factor of `2Σ - D`, if d is valid.
+    fn slack(&self, gaps: &[f64]) -> Result<Option<Cholesky>> {
+        let mut slack =
+            linalg::from_fn(gaps.len(), gaps.len(), |i, j| 2.0 * self.covariance[(i, j)])?;
+        slack.diag_mut().iter_mut().zip(gaps).for_each(|(entry, gap)| *entry -= gap);
+        Cholesky::new(slack, self.runtime)
+    }
+
+    fn shrink_to_fit(&self, mut gaps: Vec<f64>) -> Result<Vec<f64>> {
+        for _ in 0..60 {
+            let fits = self.slack(&gaps)?.is_some();
+            linalg::scale(&mut gaps, 0.7);
+            if fits {
+                return Ok(gaps);
+            }
+        }
+        Err(too_collinear())
+    }
+
+    fn equi(&self) -> Result<Vec<f64>> {
+        let size = self.covariance.nrows();
+        let (mut low, mut high): (f64, f64) = (1e-14, 1.0);
+        while high > low * (1.0 + 1e-9) {
+            let middle = (low * high).sqrt();
+            if self.slack(&vec![middle; size])?.is_some() { low = middle } else { high = middle }
+        }
+        Ok(vec![low; size])
+    }
+
+    fn sdp(&self, mut gaps: Vec<f64>) -> Result<Vec<f64>> {
+        let mut weight = gaps.len() as f64 / gaps.iter().sum::<f64>();
+        // The duality gap is at most 3p / weight, so this ends within 1e-5 of the optimum.
+        for _ in 0..7 {
+            weight *= 8.0;
+            gaps = self.minimize(Goal::Barrier { weight }, gaps, 0.1)?;
+        }
+        Ok(gaps)
+    }
+
+    fn evaluate(&self, goal: Goal, gaps: Vec<f64>) -> Result<Option<Point>> {
+        let ceiling = if matches!(goal, Goal::Mvr) { f64::INFINITY } else { 1.0 };
+        if gaps.iter().any(|&gap| gap <= 0.0 || gap >= ceiling) {
+            return Ok(None);
+        }
+        let Some(slack) = self.slack(&gaps)? else { return Ok(None) };
+        let inverse = slack.inverse(self.runtime)?;
+        let value = match goal {
+            Goal::Mvr => gaps.iter().map(|gap| gap.recip()).sum::<f64>() + inverse.diag().sum(),
+            Goal::Barrier { weight } => {
+                let own = |gap: &f64| weight * gap + gap.ln() + (1.0 - gap).ln();
+                -gaps.iter().map(own).sum::<f64>() - slack.log_determinant()
+            }
+        };
+        Ok(Some(Point { gaps, value, inverse }))
+    }
+
+    fn derivatives(&self, goal: Goal, point: &Point) -> Result<(Vec<f64>, Matrix)> {
+        let (inverse, size) = (&point.inverse, point.gaps.len());
+        let square = match goal {
+            Goal::Mvr => Some(linalg::cross_product(inverse.view(), self.runtime)?),
+            Goal::Barrier { .. } => None,
+        };
+        let (other, times) = square.as_ref().map_or((inverse, 1.0), |square| (square, 2.0));
+        let mut hessian =
+            linalg::from_fn(size, size, |i, j| times * inverse[(i, j)] * other[(i, j)])?;
+        let mut gradient = other.diag().to_vec();
+        for (j, &gap) in point.gaps.iter().enumerate() {
+            let (slope, curvature) = match goal {
+                Goal::Mvr => (-gap.powi(-2), 2.0 * gap.powi(-3)),
+                Goal::Barrier { weight } => (
+                    (1.0 - gap).recip() - gap.recip() - weight,
+                    gap.powi(-2) + (1.0 - gap).powi(-2),
+                ),
+            };
+            gradient[j] += slope;
+            hessian[(j, j)] += curvature;
+        }
+        Ok((gradient, hessian))
+    }
+
+    /// Damped Newton steps, until no gap moves by more than `tolerance` of itself. Every point on
+    /// the way is valid, so stopping early costs power and never correctness.
+    fn minimize(&self, goal: Goal, start: Vec<f64>, tolerance: f64) -> Result<Vec<f64>> {
+        let mut point = self.evaluate(goal, start)?.ok_or_else(too_collinear)?;
+        for _ in 0..60 {
+            let (gradient, hessian) = self.derivatives(goal, &point)?;
+            let Some(hessian) = Cholesky::new(hessian, self.runtime)? else { break };
+            let mut step = gradient.clone();
+            hessian.solve(&mut step);
+            let Some(next) = self.backtrack(goal, &point, &step, dot(&gradient, &step))? else {
+                break;
+            };
+            point = next;
+            let moved =
+                largest_magnitude(step.iter().zip(&point.gaps).map(|(change, gap)| change / gap));
+            let centred =
+                matches!(goal, Goal::Mvr) || dot(&gradient, &step) < 0.1 * step.len() as f64;
+            if moved < tolerance && centred {
+                break;
+            }
+        }
+        Ok(point.gaps)
+    }
+
+    fn backtrack(
+        &self,
+        goal: Goal,
+        from: &Point,
+        step: &[f64],
+        decrease: f64,
+    ) -> Result<Option<Point>> {
+        for halvings in 0..30 {
+            let length = 0.5_f64.powi(halvings);
+            let gaps =
+                from.gaps.iter().zip(step).map(|(gap, change)| gap - length * change).collect();
+            let good = |point: &Point| {
+                point.value <= from.value - 0.2 * length * decrease + 1e-12 * from.value.abs()
+            };
+            if let Some(point) = self.evaluate(goal, gaps)?.filter(good) {
+                return Ok(Some(point));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,70 @@
+//! The inverse of a correlation matrix, as far as it has one.
+
+use crate::error::Result;
+use crate::linalg::{self, Cholesky, Columns, Matrix, Triangle, dot};
+use crate::runtime::Runtime;
+
+/// A column with less variance than this given the others has no knockoff but itself.
+const DETERMINED: f64 = 1e-7;
+
+pub struct Precision {
+    /// Independent columns that span all the others.
+    pub basis: Vec<usize>,
+    /// `L⁻¹`, where `LLᵀ` is the basis columns' correlation matrix.
+    pub whitener: Matrix,
+    /// The columns that are not determined by the others.
+    pub free: Vec<usize>,
+    /// The columns of `whitener` that belong to the free columns.
+    pub free_whitener: Matrix,
+    /// The free columns' precision matrix.
+    pub matrix: Matrix,
+}
+
+impl Precision {
+    pub fn new(correlation: &Matrix, runtime: &Runtime) -> Result<Self> {
+        let (basis, whitener) = whiten(correlation, runtime)?;
+        let inflations: Vec<f64> =
+            (0..basis.len()).map(|k| dot(whitener.col(k), whitener.col(k))).collect();
+        let mut is_free: Vec<bool> =
+            inflations.iter().map(|inflation| inflation * DETERMINED < 1.0).collect();
+
+        let dependent: Vec<usize> =
+            (0..correlation.nrows()).filter(|j| basis.binary_search(j).is_err()).collect();
+        let products = linalg::submatrix(correlation, &basis, &dependent)?;
+        let coordinates = linalg::product(whitener.view(), products.view(), runtime)?;
+        let loadings = linalg::product(whitener.t(), coordinates.view(), runtime)?;
+        for ((k, _), loading) in loadings.indexed_iter() {
+            is_free[k] &= loading * loading < 1e-14 * inflations[k];
+        }
+
+        let (slots, everything): (Vec<usize>, Vec<usize>) =
+            ((0..basis.len()).filter(|&k| is_free[k]).collect(), (0..basis.len()).collect());
+        let free_whitener = linalg::submatrix(&whitener, &everything, &slots)?;
+        let matrix = linalg::cross_product(free_whitener.view(), runtime)?;
+        let free = slots.iter().map(|&k| basis[k]).collect();
+        Ok(Self { basis, whitener, free, free_whitener, matrix })
+    }
+
+    /// The precision matrix's columns for the free columns, with a row for each basis column.
+    pub fn free_columns(&self, runtime: &Runtime) -> Result<Matrix> {
+        linalg::product(self.whitener.t(), self.free_whitener.view(), runtime)
+    }
+}
+
+/// Independent columns and their whitener.
+fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
+    const DEPENDENT: f64 = 1e-11;
+    let all: Vec<usize> = (0..correlation.nrows()).collect();
+    if let Some(factor) = Cholesky::new(linalg::submatrix(correlation, &all, &all)?, runtime)?
+        && factor.lower().diag().iter().all(|pivot| pivot * pivot > DEPENDENT)
+    {
+        return Ok((all, factor.inverse_factor(runtime)?));
+    }
+    let (mut basis, mut factor) = (Vec::new(), Triangle::expecting(all.len()));
+    for j in all.into_iter().filter(|&j| correlation[(j, j)] > 0.0) {
+        runtime.check()?;
+        let mut products: Vec<f64> = basis.iter().map(|&l| correlation[(l, j)]).collect();
+        basis.extend(factor.push_products(&mut products, DEPENDENT).map(|_| j));
+    }
+    Ok((basis, factor.inverse_transposed(runtime)?))
+}

@@ -1,0 +1,115 @@
+//! How strongly each column beats its knockoff on the lasso path.
+
+use crate::design::{Column, Design, Response};
+use crate::error::Result;
+use crate::path::{self, Options, Position};
+use crate::runtime::Runtime;
+use crate::select::generalized_cv;
+use std::cmp::Ordering;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Statistic {
+    /// `|b| - |b̃|` at the lambda that generalised cross-validation picks. Unlike held-out rows,
+    /// that sees the data only through inner products, as fixed-X knockoffs require.
+    Coefficient,
+    /// The lambda at which the first of the two enters, signed by which it is.
+    Entry,
+}
+
+/// For each column, its statistic and the sign of its effect.
+#[derive(Debug, Clone)]
+pub struct Contest {
+    pub statistics: Vec<f64>,
+    pub signs: Vec<f64>,
+}
+
+/// Each column's strength, signed as its effect. `dimension` is that of the original rows.
+fn strengths(
+    pairs: &Design,
+    response: &Response,
+    (statistic, dimension): (Statistic, usize),
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    if statistic == Statistic::Coefficient {
+        let (path, knot) =
+            generalized_cv(pairs, response, &Options::default(), dimension, runtime)?;
+        return Ok(path.knots().coefficients(Position::at(knot), pairs.width()));
+    }
+    let path = path::solve(pairs, response, &Options::default(), runtime)?;
+    let mut entries = vec![0.0; pairs.width()];
+    for change in path.knots().changes(pairs.width()).iter().rev().filter(|change| change.sign != 0)
+    {
+        entries[change.column] =
+            f64::from(change.sign) * path.lambdas[change.knot] / path.lambdas[0];
+    }
+    Ok(entries)
+}
+
+impl Contest {
+    /// From the strengths of each column that competes and of its knockoff.
+    fn new(
+        width: usize,
+        statistic: Statistic,
+        pairs: impl Iterator<Item = (usize, f64, f64)>,
+    ) -> Self {
+        let mut contest = Self { statistics: vec![0.0; width], signs: vec![0.0; width] };
+        for (j, original, knockoff) in pairs {
+            let lead = original.abs() - knockoff.abs();
+            contest.statistics[j] = match statistic {
+                Statistic::Entry if lead != 0.0 => {
+                    original.abs().max(knockoff.abs()).copysign(lead)
+                }
+                _ => lead,
+            };
+            contest.signs[j] = if lead > 0.0 { original.signum() } else { 0.0 };
+        }
+        contest
+    }
+}
+
+/// `pairs` holds the columns, and then a knockoff for each of those that are `free`.
+pub fn contest(
+    pairs: &Design,
+    free: &[usize],
+    response: &Response,
+    rule: (Statistic, usize),
+    runtime: &Runtime,
+) -> Result<Contest> {
+    let strengths = strengths(pairs, response, rule, runtime)?;
+    let (originals, knockoffs) = strengths.split_at(pairs.width() - free.len());
+    let pairs = free.iter().zip(knockoffs).map(|(&j, &knockoff)| (j, originals[j], knockoff));
+    Ok(Contest::new(originals.len(), rule.0, pairs))
+}
+
+/// `both` holds the columns and then the caller's own knockoffs. Each pair is fitted in an order
+/// set by its values alone, so that a swap flips the statistic even where the path has ties.
+pub fn contest_given(
+    both: &Design,
+    response: &Response,
+    statistic: Statistic,
+    runtime: &Runtime,
+) -> Result<Contest> {
+    let width = both.width() / 2;
+    let (mut first, mut second) = (vec![0.0; both.height()], vec![0.0; both.height()]);
+    let mut order = |j: usize| {
+        both.load(j, &mut first);
+        both.load(width + j, &mut second);
+        let same = |sign: f64| first.iter().zip(&second).all(|(a, b)| (a - sign * b).abs() < 1e-10);
+        if same(1.0) || same(-1.0) {
+            Ordering::Equal
+        } else {
+            first.partial_cmp(&second).unwrap_or(Ordering::Equal)
+        }
+    };
+    let orders: Vec<Ordering> = (0..width).map(&mut order).collect();
+    let slot = |k: usize| if orders[k % width].is_gt() { (k + width) % (2 * width) } else { k };
+    let columns: Vec<Column> = (0..2 * width).map(|k| both.columns()[slot(k)].borrowed()).collect();
+    let pairs = Design::new(columns, both.rows().clone(), runtime)?;
+    let strengths = strengths(&pairs, response, (statistic, pairs.rows().dimension()), runtime)?;
+    let distinct = (0..width).filter(|&j| orders[j].is_ne());
+    Ok(Contest::new(
+        width,
+        statistic,
+        distinct.map(|j| (j, strengths[slot(j)], strengths[slot(width + j)])),
+    ))
+}

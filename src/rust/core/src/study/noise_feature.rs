@@ -1,0 +1,89 @@
+//! Libal's experiment: replace one feature by noise, and see which models keep it out.
+
+use super::Replicates;
+use crate::design::{Column, Design, Response};
+use crate::error::Result;
+use crate::path::{self, Options, Path};
+use crate::random::normals;
+use crate::runtime::Runtime;
+
+/// Which step stands for a size that the path reaches more than once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rule {
+    First,
+    Last,
+}
+
+/// Counts for one replaced column and one size of model.
+#[derive(Debug, Clone)]
+pub struct Tally {
+    /// `[size][replaced]`: experiments whose path has a model of this size.
+    pub reached: Vec<i32>,
+    /// `[size][replaced]`: those that leave the noise out of it.
+    pub rejected: Vec<i32>,
+    /// `[size][column]`: those that hold this column while it is real.
+    pub included: Vec<i32>,
+}
+
+/// Replicate `r` replaces column `r` modulo the width. Sizes run from one to `sizes`.
+pub fn noise_feature(
+    design: &Design,
+    response: &Response,
+    (sigma, sizes, rule): (f64, usize, Rule),
+    options: &Options,
+    replicates: &Replicates,
+    runtime: &Runtime,
+) -> Result<Tally> {
+    let width = design.width();
+    if width <= design.rows().dimension() {
+        design.gram(runtime)?;
+    }
+    // A later return to a size can only be seen on the whole path.
+    let options =
+        Options { max_size: if rule == Rule::First { sizes } else { usize::MAX }, ..*options };
+    let models =
+        replicates.map(design.stored() + 2000 * sizes, runtime, |replicate, generator| {
+            let mut noise = normals(generator, design.height());
+            crate::linalg::scale(&mut noise, sigma);
+            let noisy = design.replacing(replicate % width, Column::from(&noise[..]))?;
+            Ok(models_by_size(
+                &path::solve(&noisy, response, &options, runtime)?,
+                width,
+                sizes,
+                rule,
+            ))
+        })?;
+    let zeros = vec![0; sizes * width];
+    let mut tally = Tally { reached: zeros.clone(), rejected: zeros.clone(), included: zeros };
+    for (replicate, models) in replicates.range.clone().zip(models) {
+        for (k, model) in models.iter().enumerate().filter(|(_, model)| !model.is_empty()) {
+            let (first, replaced) = (k * width, replicate % width);
+            tally.reached[first + replaced] += 1;
+            tally.rejected[first + replaced] += i32::from(!model.contains(&replaced));
+            model.iter().filter(|&&j| j != replaced).for_each(|&j| tally.included[first + j] += 1);
+        }
+    }
+    Ok(tally)
+}
+
+/// The columns of the model of each size from one on, or none if the path has no such step.
+fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Vec<Vec<usize>> {
+    let mut models = vec![Vec::new(); sizes];
+    let mut current = Vec::new();
+    for changes in path.knots().changes(width).chunk_by(|a, b| a.knot == b.knot) {
+        for change in changes {
+            if change.sign == 0 {
+                current.retain(|&j| j != change.column)
+            } else {
+                current.push(change.column)
+            }
+        }
+        if let Some(model) = models.get_mut(current.len().wrapping_sub(1))
+            && changes[0].knot < path.last().knot
+            && (rule == Rule::Last || model.is_empty())
+        {
+            model.clone_from(&current);
+        }
+    }
+    models
+}

@@ -1,0 +1,9 @@
+//! When signs can be recovered: conditions on the design, and probabilities over the noise.
+
+mod amp;
+mod bound;
+mod conditions;
+
+pub use amp::{Amp, lambda_amp};
+pub use bound::{Intervals, bound_intervals};
+pub use conditions::{Pattern, SignedSupport};
