@@ -43,7 +43,7 @@ adaptive_lasso <- function(x, y, initial = NULL, ..., power = 1, folds = 10,
     )
   }
   folds <- assign_folds(if (missing(folds)) NULL else folds, data)
-  cross_validate(data, options, folds, lambda, match.call(), adaptive)
+  cross_validate(data, options, folds, lambda, sys.call(), adaptive)
 }
 
 without_intercept <- function(coefficients, width) {

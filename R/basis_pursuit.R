@@ -40,7 +40,7 @@ basis_pursuit <- function(x, y, radius = 0, ..., intercept = FALSE,
     )
   }
   used <- nonzero_at(result$knots, 1L)
-  new_fit("signlasso_pursuit", data, match.call(), c(result, args), used)
+  new_fit("signlasso_pursuit", data, sys.call(), c(result, args), used)
 }
 
 #' @export

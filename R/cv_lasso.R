@@ -47,7 +47,7 @@ cv_lasso <- function(x, y, folds = 10, ..., lambda = NULL, type = "lasso",
   type <- check_choice(type, c("lasso", "lar", "stagewise"))
   options <- path_options(data, type, standardize, penalty_factor, positive, ridge)
   folds <- assign_folds(if (missing(folds)) NULL else folds, data)
-  cross_validate(data, options, folds, lambda, match.call())
+  cross_validate(data, options, folds, lambda, sys.call())
 }
 
 assign_folds <- function(folds, data) {

@@ -8,7 +8,7 @@ fit_format <- 1L
 new_fit <- function(class, data, call, fields, used = NULL) {
   data$kept <- NULL
   width <- data$layout$width
-  if (!is.null(used) && length(used) < width / 2 && width > 1e5 / data$rows) {
+  if (width > 1e5 / data$rows && !is.null(used) && length(used) < width / 2) {
     data$stored <- sort.int(c(used, if (length(used) == 0) 1L))
     data$x <- if (length(data$x) == 1) {
       list(data$x[[1]][, data$stored, drop = FALSE])
@@ -44,8 +44,8 @@ open_fit <- function(object, name = "object") {
 # The names of predictors, and then of covariates.
 column_names <- function(training, columns = NULL) {
   layout <- training$layout
-  if (is.null(layout$names) && is.null(training$covariates)) {
-    return(sprintf("x%d", columns %||% seq_len(layout$width)))
+  if (is.null(training$covariates) && !is.null(columns)) {
+    return(if (is.null(layout$names)) sprintf("x%d", columns) else layout$names[columns])
   }
   covariates <- training$covariates
   names <- c(
@@ -115,7 +115,7 @@ coefficient_matrix <- function(object, models) {
 #'   predictor, in the units of the data. `predict()`, `fitted()` and
 #'   `residuals()` give one value for each row. For a path, each result is a
 #'   matrix with a column for each model. `nobs()` counts the rows that were used
-#'   and have any weight. [update()] refits with changed arguments.
+#'   and have any weight. `update()` refits with changed arguments.
 #'
 #' @section Saved fits:
 #' A fit is a plain list with a format version, and one saved with [saveRDS()]
@@ -191,6 +191,31 @@ nobs.signlasso_fit <- function(object, ...) {
   if (is.null(training$weights)) training$rows else sum(training$weights > 0)
 }
 
+#' @rdname signlasso_fit
+#' @param formula. Changes to the formula, as in [update.formula()].
+#' @param evaluate Whether to fit, or only return the call.
+#' @importFrom stats update
+#' @export
+update.signlasso_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
+  caller <- parent.frame()
+  call <- open_fit(object)$call
+  call <- blaming("object", match.call(eval(call[[1]], caller), call))
+  if (!missing(formula.)) {
+    slot <- if ("formula" %in% names(call)) "formula" else "x"
+    old <- blaming("object", eval(call[[slot]], caller))
+    if (!inherits(old, "formula") || !inherits(formula., "formula")) {
+      abort("`formula.` must be a formula, for a fit that was made with one.")
+    }
+    call[[slot]] <- substitute_dots(formula., old)
+  }
+  changes <- as.list(substitute(list(...)))[-1]
+  if ("data" %in% names(changes) && !"data" %in% names(call)) {
+    call[[if ("formula" %in% names(call)) "x" else "y"]] <- NULL
+  }
+  call[names(changes)] <- changes
+  if (check_flag(evaluate)) eval(call, caller) else call
+}
+
 # The opening line of a printout.
 print_heading <- function(title, fit) {
   training <- fit$training
@@ -228,9 +253,7 @@ short <- function(numbers, digits = 4) {
 
 # A data frame without the cost of data.frame().
 quick_frame <- function(columns, class = NULL) {
-  attributes(columns) <- list(
-    names = names(columns), class = c(class, "data.frame"),
-    row.names = .set_row_names(length(columns[[1]]))
-  )
+  attr(columns, "row.names") <- c(NA, -length(columns[[1]])) # nolint: object_name_linter.
+  class(columns) <- c(class, "data.frame")
   columns
 }

@@ -163,3 +163,11 @@ encode_term <- function(column, variable, coding, name) {
     column
   }
 }
+
+# As update.formula(), which cannot cope with a dot in the old formula.
+substitute_dots <- function(new, old) {
+  fill <- function(code, with) do.call(substitute, list(code, list(. = with)))
+  if (length(new) == 3) old[[2]] <- fill(new[[2]], old[[2]])
+  old[[3]] <- fill(new[[length(new)]], old[[3]])
+  old
+}

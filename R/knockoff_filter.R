@@ -75,7 +75,7 @@ knockoff_filter <- function(x, y, fdr = 0.1, covariance = NULL, ..., type = NULL
     start = c(0L, length(fit$selected)), index = fit$selected - 1L,
     value = rep(1, length(fit$selected)), offset = 0, knot = 1L, fraction = 0
   )
-  new_fit("signlasso_knockoff", data, match.call(), c(fit, list(
+  new_fit("signlasso_knockoff", data, sys.call(), c(fit, list(
     knots = call_rust("refit", data, support),
     statistic = rowMeans(contests$statistics),
     direction = as.integer(sign(rowSums(contests$signs))),

@@ -66,13 +66,10 @@ lasso_path <- function(x, y, type = "lasso", intercept = TRUE,
     intercept = intercept, weights = weights, weights_code = substitute(weights)
   )
   options <- path_options(data, type, standardize, penalty_factor, positive, ridge)
-  stops <- list(
-    max_steps = if (!missing(max_steps)) check_limit(max_steps, "max_steps"),
-    max_size = if (!missing(max_size)) check_limit(max_size, "max_size"),
-    min_lambda = if (!missing(min_lambda)) check_numbers(min_lambda, 0)
-  )
-  result <- call_rust("fit_path", data, c(options, stops))
-  new_path(result, data, options, match.call())
+  if (!missing(max_steps)) options$max_steps <- check_limit(max_steps, "max_steps")
+  if (!missing(max_size)) options$max_size <- check_limit(max_size, "max_size")
+  if (!missing(min_lambda)) options$min_lambda <- check_numbers(min_lambda, 0)
+  new_path(call_rust("fit_path", data, options), data, options, sys.call())
 }
 
 check_limit <- function(value, name) {
@@ -88,7 +85,7 @@ path_options <- function(data, type, standardize, penalty_factor, positive,
       check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE)
     },
     positive = check_flag(positive),
-    ridge = check_numbers(ridge, 0)
+    ridge = if (identical(ridge, 0)) 0 else check_numbers(ridge, 0)
   )
   if (options$positive && options$type != "lasso") {
     abort("`positive` needs `type = \"lasso\"`.")
@@ -98,17 +95,13 @@ path_options <- function(data, type, standardize, penalty_factor, positive,
 
 new_path <- function(result, data, options, call) {
   events <- result$events
-  result$events <- quick_frame(list(
-    step = events$knot - 1L,
-    lambda = result$lambda[events$knot],
-    action = c("enter", "drop")[1L + (events$sign == 0L)],
-    predictor = column_names(data, events$column),
-    column = events$column,
-    sign = events$sign
-  ))
+  events$predictor <- column_names(data, events$column)
+  result$events <- quick_frame(events)
   result$options <- options
-  used <- unique.default(c(nonzero_at(result$knots, 1L), events$column))
-  new_fit("signlasso_path", data, call, result, used)
+  new_fit(
+    "signlasso_path", data, call, result,
+    used = unique(c(nonzero_at(result$knots, 1L), events$column))
+  )
 }
 
 nonzero_at <- function(knots, knot) {

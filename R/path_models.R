@@ -91,7 +91,7 @@ at_l1 <- function(path, l1) {
   if (path$stop != "complete" && max(l1) > max(path$l1) * (1 + 1e-12)) {
     beyond_end(path, "l1", max(l1))
   }
-  args <- list(scale = path$l1, at = l1, l1_weights = path$l1_weights)
+  args <- c(path$options, list(scale = path$l1, at = l1, column_norms = path$column_norms))
   labelled(call_rust("locate", args = c(args, path$knots)), "l1", l1)
 }
 

@@ -20,5 +20,5 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
   }
   result$selected <- result$column[result$verdict == "confirmed"]
   fields <- c(result, list(fwer = fwer, method = method))
-  new_fit("signlasso_signs", data, match.call(), fields)
+  new_fit("signlasso_signs", data, sys.call(), fields)
 }

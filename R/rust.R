@@ -3,11 +3,14 @@
 #' @useDynLib signlasso, .registration = TRUE
 NULL
 
-# Holds the number of cores, and the condition that interrupted a call.
+# Holds the entry points, the number of cores, and the condition that interrupted a call.
 state <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
-  state$cores <- .Call("wrap__available_cores", PACKAGE = "signlasso")
+  routines <- getDLLRegisteredRoutines("signlasso")$.Call
+  names(routines) <- sub("wrap__", "", names(routines), fixed = TRUE)
+  state$routines <- list2env(lapply(routines, `[[`, "address"))
+  state$cores <- .Call(dontCheck(state$routines$available_cores))
   under_check <- Sys.getenv(c("_R_CHECK_LIMIT_CORES_", "_R_CHECK_PACKAGE_NAME_"))
   state$most_threads <- if (all(under_check %in% c("", "false"))) 256 else 2
 }
@@ -17,7 +20,11 @@ thread_count <- function() {
   if (is.null(wanted)) {
     return(min(state$cores, state$most_threads))
   }
-  min(check_count(wanted, name = "signlasso.threads"), state$most_threads)
+  if (!identical(wanted, state$checked_threads)) {
+    check_count(wanted, name = "signlasso.threads")
+    state$checked_threads <- wanted
+  }
+  min(wanted, state$most_threads)
 }
 
 # Calls the entry point `job` with the columns of `data`, if there is any.
@@ -27,7 +34,7 @@ call_rust <- function(job, data = NULL, args = list(), blame = "x") {
     threads = thread_count(), x = data$x, y = data$y, rows = data$rows,
     weights = data$weights, intercept = data$intercept
   ))
-  result <- .Call(paste0("wrap__", job), args, PACKAGE = "signlasso")
+  result <- .Call(dontCheck(state$routines[[job]]), args)
   if (is.null(result[["failure"]])) result else fail(result, data, blame)
 }
 

@@ -3,13 +3,13 @@
 # `frame` for the terms of a formula that need R's own machinery.
 
 as_table <- function(x, name) {
-  table <- if (is.data.frame(x)) {
+  table <- if (is.list(x) && is.data.frame(x)) {
     frame_table(as.list(x), nrow(x), name)
   } else {
     matrix <- as_numeric_matrix(x, name)
     list(matrix = matrix, rows = dim(matrix)[[1]], name = name)
   }
-  if (table$rows == 0 || NCOL(x) == 0) {
+  if (table$rows == 0 || length(x) == 0) {
     abort("`", name, "` is empty: it has no rows or no columns.")
   }
   table
@@ -32,7 +32,8 @@ as_numeric_matrix <- function(x, name) {
   if (isS4(x) && methods::is(x, "Matrix")) {
     return(blaming(name, as_sparse(x)))
   }
-  numeric <- (is.numeric(x) || is.logical(x)) && !inherits(x, "integer64")
+  numeric <- (is.numeric(x) || is.logical(x)) &&
+    !(is.object(x) && inherits(x, "integer64"))
   if (!numeric || length(dim(x)) > 2) {
     abort(
       "`", name, "` must be a numeric matrix or a data frame, not ",

@@ -9,9 +9,9 @@ training_data <- function(x, y, ..., intercept = TRUE, weights = NULL,
                           weights_code = NULL, covariates = NULL,
                           formula = NULL, data = NULL,
                           na.action = NULL) { # nolint: object_name_linter.
-  check_dots_empty(...)
+  if (...length() > 0) check_dots_empty(...)
   intercept <- check_flag(intercept)
-  if (!missing(x) && inherits(x, "formula") && is.null(formula)) {
+  if (!missing(x) && is.call(x) && is.null(formula)) {
     formula <- x
     if (!missing(y)) data <- data %||% y
   } else if (!is.null(formula) && !missing(x)) {
@@ -24,15 +24,24 @@ training_data <- function(x, y, ..., intercept = TRUE, weights = NULL,
   } else {
     table_source(x, y, covariates)
   }
-  if (any(all.vars(weights_code) %in% names(data))) {
+  if (!is.null(source$covariates) && source$covariates$rows != length(source$y)) {
+    abort(
+      "`covariates` has ", counted(source$covariates$rows, "row"),
+      ", but the predictors have ", length(source$y), "."
+    )
+  }
+  if (!is.null(data) && any(all.vars(weights_code) %in% names(data))) {
     weights <- blaming("weights", eval(weights_code, data, environment(formula)))
   }
   if (!is.null(weights)) {
     weights <- check_row_values(weights, source$predictors$rows, "weights")
   }
   source$weights <- weights
-  source$intercept <- intercept && !isFALSE(source$intercept)
-  assemble(omit_missing(source, na.action))
+  if (is.null(source$intercept) || source$intercept) source$intercept <- intercept
+  if (!is.null(na.action) || is.null(source$predictors$matrix)) {
+    source <- omit_missing(source, na.action)
+  }
+  assemble(source)
 }
 
 table_source <- function(x, y, covariates) {
@@ -50,11 +59,11 @@ table_source <- function(x, y, covariates) {
 }
 
 check_row_values <- function(value, rows, name) {
-  if (is.data.frame(value) && length(value) == 1) value <- value[[1]]
+  if (is.list(value) && length(value) == 1) value <- value[[1]]
   if (!is.numeric(value) && !is.logical(value) && !inherits(value, "difftime")) {
     abort("`", name, "` must be numeric, not ", describe_value(value), ".")
   }
-  if (length(value) != NROW(value)) {
+  if (!is.null(dim(value)) && length(value) != NROW(value)) {
     abort("`", name, "` must be one column, not ", NCOL(value), ".")
   }
   if (length(value) != rows) {
@@ -69,16 +78,6 @@ check_row_values <- function(value, rows, name) {
 # Rows of data frames follow `na.action`. In a matrix a gap is an error, unless
 # `na.action` is given.
 omit_missing <- function(source, action) {
-  rows <- source$predictors$rows
-  if (!is.null(source$covariates) && source$covariates$rows != rows) {
-    abort(
-      "`covariates` has ", counted(source$covariates$rows, "row"),
-      ", but the predictors have ", rows, "."
-    )
-  }
-  if (is.null(action) && !is.null(source$predictors$matrix)) {
-    return(source)
-  }
   gaps <- is.na(source$y) | missing_rows(source$predictors) |
     missing_rows(source$covariates) | is.na(source$weights %||% 0)
   action <- blaming("na.action", {
@@ -123,7 +122,8 @@ assemble <- function(source) {
 }
 
 check_finite <- function(values, name, kept) {
-  if (!all(is.finite(values))) {
+  # The sum is the quick test, but can overflow.
+  if (!is.finite(sum(values)) && !all(is.finite(values))) {
     row <- which(!is.finite(values))[[1]]
     abort(
       "`", name, "` has a missing or infinite value in row ",

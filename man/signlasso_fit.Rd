@@ -7,6 +7,7 @@
 \alias{fitted.signlasso_fit}
 \alias{residuals.signlasso_fit}
 \alias{nobs.signlasso_fit}
+\alias{update.signlasso_fit}
 \title{Use a fitted model}
 \usage{
 \method{coef}{signlasso_fit}(object, ...)
@@ -18,6 +19,8 @@
 \method{residuals}{signlasso_fit}(object, ...)
 
 \method{nobs}{signlasso_fit}(object, ...)
+
+\method{update}{signlasso_fit}(object, formula., ..., evaluate = TRUE)
 }
 \arguments{
 \item{object, x}{A fit.}
@@ -33,13 +36,17 @@ rows are used.}
 
 \item{covariates}{The covariates of a \code{\link[=recover_signs]{recover_signs()}} fit for the new rows,
 unless \code{newdata} holds them by name.}
+
+\item{formula.}{Changes to the formula, as in \code{\link[=update.formula]{update.formula()}}.}
+
+\item{evaluate}{Whether to fit, or only return the call.}
 }
 \value{
 \code{coef()} gives the intercept and then one coefficient for each
 predictor, in the units of the data. \code{predict()}, \code{fitted()} and
 \code{residuals()} give one value for each row. For a path, each result is a
 matrix with a column for each model. \code{nobs()} counts the rows that were used
-and have any weight. \code{\link[=update]{update()}} refits with changed arguments.
+and have any weight. \code{update()} refits with changed arguments.
 }
 \description{
 These methods work on every fit that signlasso makes.

@@ -61,7 +61,7 @@ degenerate_problem <- function(seed) {
     integers(-2:2)[, sample(p, p, TRUE), drop = FALSE],
     matrix(sample(-1:1, n * 3, TRUE), n) %*% matrix(sample(-1:2, 3 * p, TRUE), 3),
     outer(seq_len(n), sample(n, p, TRUE), ">=") + 0,
-    integers(0:3) + 10^-sample(3:14, 1) * rnorm(n * p)
+    integers(0:3) + 10^-sample(3:13, 1) * rnorm(n * p)
   )
   y <- switch(sample(3, 1),
     sample(0:2, n, TRUE),

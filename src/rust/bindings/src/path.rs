@@ -25,7 +25,7 @@ pub fn describe(
     let residual_norms = path.residual_norms(design, response, options);
     let (path, intercepts) = path.into_caller_units(design, response)?;
     let changes = path.knots().changes(design.width());
-    let norm_weights = options.norm_weights(design);
+    let column_norms: Vec<f64> = (0..design.width()).map(|j| design.scaling(j).norm).collect();
     Ok(list!(
         lambda = numbers(&path.lambdas)?,
         knots = list!(
@@ -35,9 +35,9 @@ pub fn describe(
             offset = numbers(&intercepts)?
         ),
         residual_norm = numbers(&residual_norms)?,
-        l1 = numbers(&path.knots().norms(&norm_weights))?,
-        l1_weights = numbers(&norm_weights)?,
-        column_norms = (0..design.width()).map(|j| design.scaling(j).norm).collect::<Vec<f64>>(),
+        l1 = numbers(&path.knots().norms(&options.norm_weights(&column_norms)))?,
+        
+        column_norms = numbers(&column_norms)?,
         stop = match path.stop {
             Stop::Complete => "complete",
             Stop::MaxSteps => "max_steps",
@@ -46,7 +46,9 @@ pub fn describe(
             Stop::Collinear => "collinear",
         },
         events = list!(
-            knot = indices(changes.iter().map(|change| change.knot)),
+            step = changes.iter().map(|change| change.knot as i32).collect::<Vec<i32>>(),
+lambda = changes.iter().map(|change| path.lambdas[change.knot]).collect::<Vec<f64>>(),
+action = changes.iter().map(|change| if change.sign == 0 { "drop" } else { "enter" }).collect_robj(),
             column = indices(changes.iter().map(|change| change.column)),
             sign = changes.iter().map(|change| change.sign).collect::<Vec<i32>>()
         )
@@ -79,7 +81,8 @@ pub fn as_knots(estimates: &[Estimate]) -> Result<List> {
 fn locate(args: List) -> List {
     guarded(&args, |args, _| {
         let (scale, wanted) = (args.numbers("scale"), args.numbers("at").iter());
-        let positions: Vec<Position> = if let Some(weights) = args.optional_numbers("l1_weights") {
+        let positions: Vec<Position> = if let Some(norms) = args.optional_numbers("column_norms") {
+let weights = &args.options().norm_weights(norms);
             let (knots, _) = args.knots(weights.len())?;
             wanted.map(|&norm| knots.position_of_norm(weights, scale, norm)).collect()
         } else {

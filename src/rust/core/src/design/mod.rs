@@ -104,21 +104,20 @@ impl<'a> Design<'a> {
         Ok(Response { values, scaling })
     }
 
-    /// Turns coefficients for unit norms into ones for the caller's units. Returns the intercept.
+    /// Turns non-zero coefficients for unit norms into ones for the caller's units. Returns the intercept.
     pub fn restate<'b>(
         &self,
         response: &Response,
         terms: impl Iterator<Item = (usize, &'b mut f64)>,
     ) -> Result<f64> {
-        let mut intercept = response.scaling.mean();
-        let mut lost = false;
+        let (mut intercept, mut smallest) = (response.scaling.mean(), 1.0);
         for (j, coefficient) in terms {
-            let unit = response.scaling.norm * self.scalings[j].reciprocal;
-            lost |= *coefficient != 0.0 && !(*coefficient * unit).is_normal();
-            *coefficient *= unit;
-            intercept -= *coefficient * self.scalings[j].mean();
+            let scaling = &self.scalings[j];
+            *coefficient *= response.scaling.norm * scaling.reciprocal;
+            intercept -= *coefficient * scaling.mean();
+            smallest = if coefficient.abs() < smallest { coefficient.abs() } else { smallest };
         }
-        if lost || !intercept.is_finite() {
+        if smallest < f64::MIN_POSITIVE || !intercept.is_finite() {
             let reason = "and `x` are so different in scale that the coefficients overflow.";
             return Err(Error::invalid("y", reason));
         }

@@ -13,6 +13,8 @@ pub struct Controls<'a> {
     design: &'a Design<'a>,
     law: &'a Law,
     blocks: Vec<Block>,
+    /// The root mean share of a column's variance that the others do not explain.
+    pub own_share: f64,
 }
 
 struct Block {
@@ -55,7 +57,8 @@ impl<'a> Controls<'a> {
                 root: factor.inverse_factor(runtime)?,
             })
         })?;
-        Ok(Self { design, law, blocks })
+        let unexplained: f64 = precision.matrix.diag().iter().map(|value| value.recip()).sum();
+        Ok(Self { design, law, blocks, own_share: (unexplained / free.max(1) as f64).sqrt() })
     }
 
     /// The columns that have a control.

@@ -4,15 +4,11 @@ use super::controls::Controls;
 use super::covariance::Law;
 use crate::design::{Design, Response};
 use crate::error::{Error, Result};
-use crate::path::Options;
+use crate::path::{self, Options, Path};
 use crate::random::Seed;
 use crate::runtime::Runtime;
-use crate::select::{generalized_cv, least_squares};
+use crate::select::least_squares;
 use crate::signs::{Finding, Recovery, Verdict};
-
-fn env(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
 
 /// What a threshold is calibrated on.
 pub struct Thresholded<'a> {
@@ -28,11 +24,22 @@ pub struct Thresholded<'a> {
 impl Thresholded<'_> {
     /// The threshold for coefficients in the caller's units, each times its `column_scale`.
     pub fn threshold(&self, lambda: f64) -> Result<f64> {
-        let Self { design, response, runtime, .. } = *self;
-        let per_fit = ((design.width() as f64 / env("SL_F", 10.0)) as usize).clamp(1, 30);
-        let controls = Controls::new(design, self.law, per_fit, runtime)?;
+        self.calibrate(&self.controls()?, lambda)
+    }
+
+    /// Few at a time: a fit with many extra columns shrinks them all, and the threshold with them.
+    fn controls(&self) -> Result<Controls<'_>> {
+        let per_fit =
+            (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
+        let controls = Controls::new(self.design, self.law, per_fit, self.runtime)?;
         self.check_columns(&controls)?;
-        let rounds = (env("SL_R", 2.0) / self.fwer).ceil() as usize - 1;
+        Ok(controls)
+    }
+
+    fn calibrate(&self, controls: &Controls, lambda: f64) -> Result<f64> {
+        let Self { design, response, runtime, .. } = *self;
+        // The largest of these rounds is passed by one more with a chance of half the level.
+        let rounds = (2.0 / self.fwer).ceil() as usize - 1;
         let largest =
             runtime.map(0..rounds, rounds * design.stored() * design.width(), |round| {
                 let mut generator = self.seed.child(round).generator();
@@ -44,7 +51,10 @@ impl Thresholded<'_> {
                     runtime,
                 )?[0])
             })?;
-        Ok(crate::linalg::largest_magnitude(largest) * env("SL_M", 1.0) * self.unit())
+        // A lucky null column takes its share of the noise with it, in every round. The controls
+        // compete for what is left, so they fall short just when the threshold is needed.
+        let luck = 2.0 * (2.0 * design.width() as f64 / self.fwer).ln() / design.rows().dimension() as f64;
+        Ok(crate::linalg::largest_magnitude(largest) * (1.0 + luck) * self.unit())
     }
 
     /// The standard deviation of a column if the fit is standardised, and otherwise one.
@@ -82,20 +92,31 @@ impl Thresholded<'_> {
         Ok(())
     }
 
-    /// Thresholds basis pursuit if `pursue`, and otherwise the lasso that predicts best.
+    /// Where lambda falls to a fixed multiple of the noise left in the residual. The lambda that
+    /// predicts best will not do: it is small just when null columns are lucky.
+    fn lambda(&self, path: &Path, controls: &Controls) -> f64 {
+        let (width, dimension) =
+            (self.design.width() as f64, self.design.rows().dimension() as f64);
+        let multiple = controls.own_share * (1.0 + (width / dimension).ln().max(0.0)).sqrt()
+            / dimension.sqrt();
+        let norms = path.residual_norms(self.design, self.response, &Options::LASSO);
+        let below =
+            path.lambdas.iter().zip(&norms).find(|&(&lambda, norm)| lambda <= multiple * norm);
+        below.map_or(0.0, |(_, norm)| multiple * norm)
+    }
+
+    /// Thresholds basis pursuit if `pursue`, and otherwise the lasso.
     pub fn recover(&self, pursue: bool) -> Result<Recovery> {
         let Self { design, response, runtime, .. } = *self;
         let options = Options { standardize: self.standardize, ..Options::default() };
-        let (path, knot) = if pursue {
-            let path = crate::path::solve(design, response, &options, runtime)?;
-            let end = path.last().knot;
-            (path, end)
-        } else {
-            generalized_cv(design, response, &options, design.rows().dimension(), runtime)?
-        };
-        let threshold = self.threshold(path.lambdas[knot])?;
-        let effect = |(j, b): (usize, f64)| (j, b * options.shrinkage(design, j) * self.unit());
-        let mut effects: Vec<(usize, f64)> = path.knots().at(knot).map(effect).collect();
+        let (path, controls) =
+            (path::solve(design, response, &options, runtime)?, self.controls()?);
+        let lambda = if pursue { 0.0 } else { self.lambda(&path, &controls) };
+        // Without noise no control enters, and only rounding is left to remove.
+        let threshold = self.calibrate(&controls, lambda)?.max(1e-9 * self.unit());
+        let coefficients = path.knots().coefficients(path.position(lambda), design.width());
+        let effect = |j: usize| (j, coefficients[j] * options.shrinkage(design, j) * self.unit());
+        let mut effects: Vec<(usize, f64)> = design.varying().into_iter().map(effect).collect();
         effects.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         let (kept, rest) =
             effects.split_at(effects.partition_point(|(_, size)| size.abs() > threshold));
@@ -114,8 +135,8 @@ impl Thresholded<'_> {
             }
         };
         let findings = kept.iter().map(finding).collect();
-        let unused = design.varying().first().map(|&j| (j, 0.0));
-        let runner_up = rest.first().copied().or(unused.filter(|_| kept.is_empty()));
+
+        let runner_up = rest.first().copied();
         Ok(Recovery {
             findings,
             threshold,

@@ -4,7 +4,7 @@ use crate::error::{Result, ensure_memory};
 use crate::runtime::{Runtime, blocks};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, Matrix3};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s};
 
 /// Always stored by columns.
@@ -65,7 +65,7 @@ pub fn add_product(
 }
 
 /// Large jobs are cut into strips this wide whatever the threads, so that rounding is the same.
-pub(super) const STRIP: usize = 128;
+pub(super) const STRIP: usize = 144;
 
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
     let mut result = zeros(a.nrows(), b.ncols())?;
@@ -119,12 +119,9 @@ pub fn mirror_lower(matrix: &mut Matrix) {
     }
 }
 
-/// Solves a tiny positive definite system, or fails if it is singular to working precision.
-pub fn solve_small(entry: impl Fn(usize, usize) -> f64, right: Vec<f64>) -> Option<Vec<f64>> {
-    let factor = DMatrix::from_fn(right.len(), right.len(), entry).cholesky()?;
-    let mut solution = DVector::from_vec(right);
-    factor.solve_mut(&mut solution);
-    Some(solution.data.into())
+/// The inverse of a symmetric matrix, or zeros if it has none.
+pub fn invert_3x3(entry: impl Fn(usize, usize) -> f64) -> [[f64; 3]; 3] {
+    Matrix3::from_fn(entry).cholesky().map(|factor| factor.inverse().into()).unwrap_or_default()
 }
 
 /// `aᵀa`, both triangles.

@@ -176,13 +176,18 @@ impl Path {
         lambda: f64,
         terms: impl Iterator<Item = (usize, f64)>,
     ) -> Result<()> {
-        let most = terms.size_hint().1.unwrap_or_default();
+        let (first, most) = (self.values.len(), terms.size_hint().1.unwrap_or_default());
         reserve(&mut self.columns, most)?;
         reserve(&mut self.values, most)?;
+        self.columns.resize(first + most, 0);
+        self.values.resize(first + most, 0.0);
+        let (columns, values, mut count) = (&mut self.columns[first..], &mut self.values[first..], 0);
         terms.for_each(|(column, value)| {
-            self.columns.push(column as i32);
-            self.values.push(value);
+            (columns[count], values[count]) = (column as i32, value);
+            count += 1;
         });
+        self.columns.truncate(first + count);
+        self.values.truncate(first + count);
         let too_long = |_| Error::invalid("max_steps", "is needed: the path is too long to store.");
         self.starts.push(self.values.len().try_into().map_err(too_long)?);
         self.lambdas.push(lambda);
@@ -269,11 +274,7 @@ impl Path {
     }
 
     /// Restates the coefficients for the caller's columns, and returns each knot's intercept.
-    pub fn into_caller_units(
-        mut self,
-        design: &Design,
-        response: &Response,
-    ) -> Result<(Self, Vec<f64>)> {
+    pub fn into_caller_units(mut self, design: &Design, response: &Response) -> Result<(Self, Vec<f64>)> {
         let mut intercepts = Vec::with_capacity(self.lambdas.len());
         for range in self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
             let columns = self.columns[range.clone()].iter().map(|&j| j as usize);

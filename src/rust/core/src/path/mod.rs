@@ -8,6 +8,7 @@ mod geometry;
 mod gram_geometry;
 mod knots;
 mod penalty;
+mod references;
 mod screen;
 
 pub use knots::{Change, Knots, Path, Position};
@@ -94,9 +95,9 @@ impl Options<'_> {
     }
 
     /// The weight of each of the caller's coefficients in the L1 penalty.
-    pub fn norm_weights(&self, design: &Design) -> Vec<f64> {
-        let scale = |j: usize| if self.standardize { design.scaling(j).norm } else { 1.0 };
-        let weights = (0..design.width()).map(|j| self.penalty_factor(j) * scale(j));
+    pub fn norm_weights(&self, column_norms: &[f64]) -> Vec<f64> {
+        let scale = |j: usize| if self.standardize { column_norms[j] } else { 1.0 };
+        let weights = (0..column_norms.len()).map(|j| self.penalty_factor(j) * scale(j));
         weights.map(|weight| if weight.is_finite() { weight } else { 0.0 }).collect()
     }
 }

@@ -92,9 +92,8 @@ impl Blend {
         if self.distance <= ALIASED {
             return Ok(false);
         }
-        // About this many null columns lie close enough to true ones to stand in for them.
-        let stand_ins = 4.0 * self.breadth() * model.size() as f64;
-        let needed = selector.criterion.critical_value(model.size(), stand_ins);
+        let needed =
+            selector.criterion.critical_value(model.size(), self.stand_ins(selector, model));
 
         let own = self.correlation / self.distance;
         let mut coefficients = model.coefficients.clone();
@@ -139,18 +138,19 @@ impl Blend {
         }
     }
 
-    /// The number of equally weighted members that would be as diffuse.
-    fn breadth(&self) -> f64 {
-        self.total_weight().powi(2) / self.members.iter().map(|(_, w)| w * w).sum::<f64>()
-    }
-
-    fn total_weight(&self) -> f64 {
-        self.members.iter().map(|(_, weight)| weight.abs()).sum()
+    /// About how many null columns lie close enough to true ones to stand in for them. A narrow blend
+    /// leaves other stand-ins in the model to flatter the noise level, and so counts extra.
+    fn stand_ins(&self, selector: &Selector, model: &Model) -> f64 {
+        const NARROW: f64 = 20.0;
+        let (breadth, tests) = (breadth(&self.members), selector.criterion.tests as f64);
+        let excess =
+            if breadth < NARROW { 1.0 + 8.0 * model.size() as f64 / model.freedom() } else { 1.0 };
+        excess * tests.min(4.0 * breadth * model.size() as f64)
     }
 
     /// The members that carry nearly all the weight.
     pub fn main_members(&self) -> Vec<usize> {
-        let mut left = 0.95 * self.total_weight();
+        let mut left = 0.95 * total_weight(&self.members);
         let needed = |&&(_, weight): &&(usize, f64)| {
             let before = left;
             left -= weight.abs();
@@ -158,4 +158,13 @@ impl Blend {
         };
         self.members.iter().take_while(needed).map(|&(l, _)| l).collect()
     }
+}
+
+/// The number of equally weighted members that would be as diffuse.
+fn breadth(members: &[(usize, f64)]) -> f64 {
+    total_weight(members).powi(2) / members.iter().map(|(_, weight)| weight * weight).sum::<f64>()
+}
+
+fn total_weight(members: &[(usize, f64)]) -> f64 {
+    members.iter().map(|(_, weight)| weight.abs()).sum()
 }

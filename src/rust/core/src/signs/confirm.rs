@@ -14,9 +14,9 @@ pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
         let work = 20 * model.size() * selector.predictors;
         let factor =
             loadings.as_ref().map(|loadings| Blend::of_factor(selector.design, model, loadings));
-        selector.runtime.map(model.positions(), work, |k| {
-            examine(selector, model, k, &limits, factor.as_ref())
-        })
+        selector
+            .runtime
+            .map(model.positions(), work, |k| examine(selector, model, k, &limits, factor.as_ref()))
     };
     let mut findings = test(model)?;
     let solid: Vec<usize> = model.chosen().iter().copied().filter(|&j| !selector.thin[j]).collect();
@@ -43,7 +43,13 @@ pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn examine(selector: &Selector, model: &Model, k: usize, limits: &Limits, factor: Option<&Blend>) -> Result<Finding> {
+fn examine(
+    selector: &Selector,
+    model: &Model,
+    k: usize,
+    limits: &Limits,
+    factor: Option<&Blend>,
+) -> Result<Finding> {
     let statistic = model.statistic(k);
     let significant = statistic.abs() > limits.alone;
     let mut rivals = single_rivals(model, k, limits);
@@ -73,16 +79,21 @@ fn examine(selector: &Selector, model: &Model, k: usize, limits: &Limits, factor
 
 /// The columns beside which the one at position `k` is no longer significant, the strongest first.
 ///
-/// Among many columns some lower any t statistic a little by chance. So a rival must also be nearly
-/// significant in that column's place.
+/// Among many columns some lower any t statistic a little by chance. That strictness suits a lone
+/// borderline column, which is what a false one looks like. Where other effects are modest too, a
+/// rival must also be nearly significant in the column's place.
 fn single_rivals(model: &Model, k: usize, limits: &Limits) -> Vec<usize> {
     let (sign, without) = (model.coefficients[k].signum(), model.rss_without(k));
+    let in_company =
+        model.positions().any(|other| other != k && model.statistic(other).abs() < limits.modest);
+    let limit = if in_company { limits.beside } else { limits.alone };
     let could_replace = |l: usize| {
         let swapped = model.rss_swapped(k, l);
         (without - swapped) / swapped * model.freedom() >= limits.replacement.powi(2)
     };
     let beside = |l: usize| (model.statistic_beside(k, l) * sign, l);
-    let defeats = |&(statistic, l): &(f64, usize)| statistic <= limits.beside && could_replace(l);
+    let defeats =
+        |&(statistic, l): &(f64, usize)| statistic <= limit && (!in_company || could_replace(l));
     let mut rivals: Vec<(f64, usize)> = model.outside().map(beside).filter(defeats).collect();
     rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
     rivals.into_iter().map(|(_, l)| l).collect()

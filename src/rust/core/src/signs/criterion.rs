@@ -53,13 +53,18 @@ impl Criterion {
 
     /// The |t| that keeps the error rate among this many tests, in a model of this size.
     pub fn critical_value(&self, size: usize, tests: f64) -> f64 {
-        student_quantile(self.freedom - size - 1, self.fwer / (2.0 * tests.clamp(0.5, self.tests.max(1) as f64)))
+        student_quantile(self.freedom - size - 1, self.fwer / (2.0 * tests.max(1.0)))
     }
 
     pub fn limits(&self, size: usize) -> Limits {
         let alone = self.critical_value(size, self.tests as f64);
         // A stand-in takes its sign from the column it stands in for, so that test is one-sided.
-        Limits { alone, beside: self.critical_value(size, self.tests as f64 / 2.0), replacement: 0.8 * alone }
+        Limits {
+            alone,
+            beside: self.critical_value(size, self.tests as f64 / 2.0),
+            replacement: 0.8 * alone,
+            modest: 1.8 * alone,
+        }
     }
 }
 
@@ -71,4 +76,6 @@ pub struct Limits {
     pub beside: f64,
     /// For a rival in that column's place.
     pub replacement: f64,
+    /// Below this, an effect is modest.
+    pub modest: f64,
 }

@@ -13,25 +13,47 @@ const BATCH: usize = 40;
 /// A statistic this many times the largest of a whole batch needs no further permutations.
 const CLEAR_MARGIN: f64 = 1.3;
 
-/// Demotes the weakest finding for as long as permuted residuals can match it.
+/// Demotes findings for as long as permuted residuals can match the most doubtful of them.
 pub fn guard(fitter: &mut Fitter, findings: &mut [Finding]) -> Result<()> {
     let stands =
-        |finding: &Finding| matches!(finding.verdict, Verdict::Confirmed | Verdict::Rivalled);
+        |finding: &&mut Finding| matches!(finding.verdict, Verdict::Confirmed | Verdict::Rivalled);
     loop {
-        let standing = (0..findings.len()).filter(|&k| stands(&findings[k]));
-        let strength = |&k: &usize| findings[k].statistic.abs();
-        let Some(weakest) = standing.clone().min_by(|a, b| strength(a).total_cmp(&strength(b)))
-        else {
-            return Ok(());
-        };
-        let others: Vec<usize> =
-            standing.filter(|&k| k != weakest).map(|k| findings[k].column).collect();
-        let model = fitter.fit(&others)?;
-        if beats_permutations(fitter.selector, &model, findings[weakest].column)? {
-            return Ok(());
+        let standing: Vec<usize> =
+            findings.iter_mut().filter(stands).map(|finding| finding.column).collect();
+        let mut failed = None;
+        for column in most_doubtful(&fitter.fit(&standing)?) {
+            let others: Vec<usize> = standing.iter().copied().filter(|&j| j != column).collect();
+            if !beats_permutations(fitter.selector, &fitter.fit(&others)?, column)? {
+                failed = findings.iter_mut().find(|finding| finding.column == column);
+                break;
+            }
         }
-        findings[weakest].verdict = Verdict::NonNormal;
+        let Some(finding) = failed else { return Ok(()) };
+        finding.verdict = Verdict::NonNormal;
     }
+}
+
+/// The weakest column, and the one that is weakest without its most helpful row. The second may
+/// owe a large t statistic to an outlier, which it also hides from the test of the first.
+fn most_doubtful(model: &Model) -> Vec<usize> {
+    let mut direction = vec![0.0; model.residual.len()];
+    let mut without_one_row = |k: usize| {
+        let mut coordinates = vec![0.0; model.columns.len()];
+        coordinates[k] = model.inflations[k].sqrt().recip();
+        model.span.factor.solve_transposed(&mut coordinates);
+        model.span.basis.combine(&coordinates, &mut direction);
+        let along = model.coefficients[k] / model.inflations[k].sqrt();
+        let shares = direction.iter().zip(&model.residual).map(|(u, r)| u * (r / along + u));
+        model.statistic(k).abs() * (1.0 - shares.fold(0.0, f64::max))
+    };
+    let least = |strength: &mut dyn FnMut(usize) -> f64| {
+        let scored = model.positions().map(|k| (strength(k), model.columns[k]));
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, column)| column)
+    };
+    let both = [least(&mut |k| model.statistic(k).abs()), least(&mut without_one_row)];
+    let mut columns: Vec<usize> = both.into_iter().flatten().collect();
+    columns.dedup();
+    columns
 }
 
 fn beats_permutations(selector: &Selector, model: &Model, column: usize) -> Result<bool> {

@@ -1,0 +1,4 @@
+library(testthat)
+library(signlasso)
+
+test_check("signlasso")

@@ -1,0 +1,145 @@
+set.seed(1)
+people <- data.frame(
+  height = rnorm(60), visits = rpois(60, 3), smoker = runif(60) < 0.4,
+  site = factor(sample(c("b", "a", "c"), 60, TRUE), c("b", "a", "c", "unused")),
+  diet = sample(c("fish", "meat"), 60, TRUE),
+  stage = ordered(sample(3, 60, TRUE)), seen = as.Date("2020-01-01") + sample(400, 60),
+  y = rnorm(60)
+)
+
+least_squares <- function(...) coef(lasso_path(...), lambda = 0)[, 1]
+
+test_that("formulas give lm()'s columns and predictions", {
+  formulas <- c(
+    y ~ ., y ~ . - diet - seen, y ~ site * height + log(visits + 1),
+    y ~ poly(height, 2) + site:diet, exp(y) ~ . + height:site,
+    y ~ site + diet + height - 1, y ~ 0 + site + I(height^2), y ~ (height + site + smoker)^2
+  )
+  for (formula in formulas) {
+    model <- lm(formula, people)
+    fit <- lasso_path(formula, people)
+    expect_same(predict(fit, people[9:3, 8:1], lambda = 0), fitted(model)[9:3], 1e-7)
+    expected <- setdiff(sub("smokerTRUE", "smoker", names(coef(model))), "(Intercept)")
+    expect_equal(rownames(coef(fit))[-1], expected)
+  }
+  expect_same(least_squares(y ~ .^2, people[c(1:2, 8)]), coef(lm(y ~ .^2, people[c(1:2, 8)])))
+})
+
+test_that("every way of passing the data gives one answer", {
+  expected <- coef(lasso_path(model.matrix(y ~ ., droplevels(people))[, -1], people$y))
+  expect_same(coef(lasso_path(y ~ ., people)), expected)
+  expect_same(coef(lasso_path(formula = y ~ ., data = people)), expected)
+  expect_same(coef(people |> lasso_path(formula = y ~ .)), expected)
+  expect_same(coef(lasso_path(people[-8], people["y"])), expected)
+  skip_if_not_installed("tibble")
+  expect_same(coef(lasso_path(y ~ ., tibble::as_tibble(people))), expected)
+})
+
+test_that("integer, logical and sparse matrices act as doubles", {
+  skip_if_not_installed("Matrix")
+  for (shape in list(c(400, 30), c(60, 300))) {
+    x <- matrix(runif(prod(shape)) < 0.08, shape[[1]])
+    y <- drop(x[, 1:3] %*% c(8, -8, 8)) + rnorm(nrow(x))
+    folds <- rep_len(1:5, nrow(x))
+    results <- function(x) {
+      path <- lasso_path(x, y, weights = folds, max_steps = 25)
+      c(
+        path$lambda, predict(path, x), coef(recover_signs(x, y)),
+        head(cv_lasso(x, y, folds)$curve$error, 20)
+      )
+    }
+    sparse <- Matrix::Matrix(x + 0, sparse = TRUE)
+    for (other in list(x, x + 0L, sparse, as(sparse, "TsparseMatrix"), sparse > 0)) {
+      expect_same(results(other), results(x + 0), 1e-7)
+    }
+  }
+})
+
+test_that("a sparse matrix is never made dense, and keeps a large mean's digits", {
+  skip_if_not_installed("Matrix")
+  huge <- Matrix::sparseMatrix(
+    sample(1e5, 5e5, TRUE), c(rep(1, 500), sample(1e5, 5e5 - 500, TRUE)),
+    x = 1, dims = c(1e5, 1e5)
+  )
+  y <- 5 * huge[, 1] + rnorm(1e5)
+  expect_equal(lasso_path(huge, y, max_steps = 3)$events$column[[1]], 1)
+  expect_equal(recover_signs(huge, y)$selected, 1)
+  case <- hard_inputs(1)$timestamps
+  x <- cbind(case$x[, 1:2], diag(30)[, 1:20])
+  expect_lt(path_gap(Matrix::Matrix(x, sparse = TRUE), case$y), 1e-9)
+})
+
+test_that("column names are only ever text", {
+  odd <- c("blood pressure", "wiek \u017c", "stop('run')", "a`b", "1", "%s%n", "...", "if")
+  frame <- setNames(diabetes[c(1:8, 11)], c(odd, "y"))
+  fit <- lasso_path(y ~ ., frame)
+  expect_equal(rownames(coef(fit))[-1], odd)
+  expect_same(predict(fit, frame[9:1], lambda = 0), fitted(lm(y ~ ., diabetes[c(1:8, 11)])))
+  mixed <- lasso_path(y ~ . + `blood pressure`:`1`, frame[-7])
+  expect_equal(rownames(coef(mixed))[-1], c(odd[-7], "blood pressure:1"))
+})
+
+test_that("thousands of columns go through a formula, beside other terms", {
+  data <- simulated(30, 6000, 1, 10)
+  frame <- data.frame(data$x, y = data$y)
+  expect_same(lasso_path(y ~ ., frame)$lambda, lasso_path(data$x, data$y)$lambda)
+  expect_same(
+    lasso_path(y ~ . + X1:X2, frame)$lambda,
+    lasso_path(cbind(data$x, data$x[, 1] * data$x[, 2]), data$y)$lambda
+  )
+})
+
+test_that("missing rows follow na.action", {
+  fit <- lasso_path(Ozone ~ ., airquality)
+  expect_same(coef(fit, lambda = 0), coef(lm(Ozone ~ ., airquality)))
+  expect_output(print(fit), "111 rows \\(42 left out")
+  expect_equal(is.na(predict(fit, airquality, lambda = 0)[, 1]), is.na(airquality$Solar.R))
+  expect_equal(nobs(lasso_path(Ozone ~ . - Solar.R, airquality)), 116)
+  padded <- lasso_path(Ozone ~ ., airquality, na.action = na.exclude)
+  expect_same(residuals(padded, lambda = 0), residuals(lm(Ozone ~ ., airquality, na.action = na.exclude)))
+  expect_refused(lasso_path(Ozone ~ ., airquality, na.action = na.fail), "missing values")
+  expect_length(cv_lasso(Ozone ~ ., airquality, folds = airquality$Month)$folds, 111)
+  airquality$Wind[[7]] <- Inf
+  expect_refused(lasso_path(Ozone ~ ., airquality), "row 7 of column 2 \\(\"Wind\"\\)")
+})
+
+test_that("prediction names what is wrong with new data", {
+  for (fit in list(lasso_path(y ~ ., people), lasso_path(y ~ site * height, people))) {
+    expect_refused(predict(fit, people[-1]), "nothing named \"height\"")
+    expect_refused(predict(fit, transform(people, site = "unused")), "\"site\".*not seen: \"unused\"")
+    expect_refused(predict(fit, transform(people, height = "tall")), "\"height\".*categories")
+    expect_refused(predict(fit, cbind(people, people[1])), "more than one column")
+  }
+})
+
+test_that("repeated column names are matched only in the same order", {
+  x <- diabetes_x
+  colnames(x)[[2]] <- "age"
+  fit <- lasso_path(x, diabetes_y)
+  expect_same(predict(fit, x), fitted(fit))
+  expect_refused(predict(fit, x[, 10:1]), "\"age\" names more than one")
+  expect_refused(lasso_path(y ~ ., cbind(diabetes, diabetes[1])), "more than one column")
+})
+
+test_that("numbers as text, and ids, are refused by name", {
+  texts <- list(
+    sub(".", ",", round(people$height, 2), fixed = TRUE), paste(41:100, "kg"),
+    replace(as.character(people$visits), 5, "n/a"), factor(c("n/a", rep_len(1:25, 59)))
+  )
+  for (text in texts) {
+    expect_refused(lasso_path(y ~ ., cbind(people, mass = text)), "\"mass\".*numbers as text")
+    expect_refused(lasso_path(y ~ mass:height, cbind(people, mass = text)), "numbers as text")
+  }
+  with_id <- cbind(people, who = paste0("P", 1:60))
+  expect_refused(lasso_path(y ~ ., with_id), "\"who\".*an id")
+  expect_same(least_squares(y ~ . - who, with_id), least_squares(y ~ ., people))
+  expect_length(least_squares(y ~ dose, data.frame(dose = c("5 mg", "10 mg", "20 mg"), y = people$y)), 3)
+})
+
+test_that("values for each predictor are matched by name", {
+  factors <- setNames(1:10, colnames(diabetes_x))
+  expect_same(
+    coef(lasso_path(y ~ ., diabetes, penalty_factor = rev(factors))),
+    coef(lasso_path(y ~ ., diabetes, penalty_factor = 1:10))
+  )
+})
