@@ -87,7 +87,7 @@ plot.signlasso_knockoff <- function(x, ...) {
   shown <- c(1, 2, if (!is.null(threshold)) 3)
   legend_above(
     c("Selected", "Knockoff won", "Threshold")[shown],
-    col = c(colours[1:2], "black")[shown], pch = c(19, 17, NA)[shown], lty = c(NA, NA, 2)[shown]
+    col = c(colours[1:2], "black")[shown], pch = c(19, 17, NA)[shown], lty = c(0, 0, 2)[shown]
   )
   invisible(x)
 }

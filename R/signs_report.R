@@ -147,7 +147,7 @@ plot.signlasso_signs <- function(x, ...) {
   }
   legend_above(
     c("Confirmed", "Uncertain", "Threshold"),
-    col = c(palette_of(2), "black"), pch = c(19, 21, NA), lty = c(NA, NA, 2)
+    col = c(palette_of(2), "black"), pch = c(19, 21, NA), lty = c(0, 0, 2)
   )
   invisible(x)
 }

@@ -13,7 +13,14 @@ race <- function(..., budget = 1) {
     as.double(Sys.time() - start, units = "secs") / repeats
   }
   first <- vapply(calls, once, 0, repeats = 1)
-  rounds <- if (max(first) > 3 * budget) 1 else 5
+  if (max(first) > 2 * budget) {
+    quick <- first < budget
+    first[quick] <- vapply(calls[quick], race, 0, budget = budget / 2)
+    return(first)
+  }
+  rounds <- if (max(first) > budget / 3) 3 else 5
+  # The first call pays for compiling and for cold caches.
+  if (max(first) < budget / 10) first <- vapply(calls, once, 0, repeats = 2)
   repeats <- pmax(1, floor(budget / length(calls) / rounds / pmax(first, 1e-4)))
   times <- replicate(rounds, mapply(once, calls, repeats))
   apply(matrix(times, length(calls)), 1, stats::median)
@@ -97,4 +104,17 @@ agree <- function(ours, theirs, tolerance = 1e-6) {
     ours, theirs,
     tolerance = tolerance, check.attributes = FALSE
   )))
+}
+
+# The most memory, in MiB, that `code` holds beyond what was in use. Linux only.
+extra_memory <- function(code) {
+  read <- function(field) {
+    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+    as.double(gsub("\\D", "", line)) / 1024
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- read("VmRSS")
+  force(code)
+  read("VmHWM") - before
 }

@@ -49,7 +49,7 @@ def spams_lasso(x: Array, y: Array, max_steps: int) -> Array:
 def median_seconds(solver: Solver, x: Array, y: Array, max_steps: int) -> tuple[float, Array]:
     # SPAMS leaks its path on every call, so the number of calls is capped.
     times: list[float] = []
-    while len(times) < 3 or (sum(times) < 0.5 and len(times) < 100):
+    while (len(times) < 3 and sum(times) < 2) or (sum(times) < 0.5 and len(times) < 100):
         start = time.perf_counter()
         path = solver(x, y, max_steps)
         times.append(time.perf_counter() - start)

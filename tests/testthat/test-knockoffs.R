@@ -64,9 +64,11 @@ test_that("a swap flips the statistic, at ties too", {
 
 test_that("the shortcut for fixed-X has the law of real knockoffs", {
   data <- simulated(25, 6, 2, 0.6, 0.4)
-  draw <- function(...) replicate(400, knockoff_filter(data$x, data$y, statistic = "entry", ...)$statistic)
-  short <- draw()
-  long <- draw(knockoffs = knockoffs)
+  draw <- function(own) {
+    replicate(400, knockoff_filter(data$x, data$y, statistic = "entry", knockoffs = own)$statistic)
+  }
+  short <- draw(NULL)
+  long <- draw(knockoffs)
   error <- sqrt((apply(short, 1, var) + apply(long, 1, var)) / 400)
   expect_within(rowMeans(short), rowMeans(long), 4 * error + 1e-9)
 })
@@ -102,7 +104,7 @@ test_that("it selects true signs, whatever the order of the rows", {
 
 test_that("a copied column costs the others nothing", {
   data <- simulated(200, 40, 15)
-  for (noise in c(0, 1e-9, 1e-5, 1e-3, 0.03)) {
+  for (noise in c(0, 1e-9, 1e-5, 1e-3, 0.01, 0.03)) {
     x <- cbind(data$x, data$x[, 40] + noise * rnorm(200), 1)
     expect_same(suppressWarnings(gaps_of(x))[1:39], gaps_of(data$x)[1:39], 0.05)
     for (type in c("fixed", "gaussian")) {
@@ -114,7 +116,7 @@ test_that("a copied column costs the others nothing", {
 test_that("an empty selection is explained", {
   set.seed(1)
   fit <- knockoff_filter(y ~ ., diabetes)
-  expect_output(print(fit), "at least 10.*least `fdr`")
+  expect_output(print(fit), "10 discoveries.*`fdr` that would select")
   set.seed(1)
   expect_gt(length(knockoff_filter(y ~ ., diabetes, fdr = fit$least_fdr)$selected), 0)
 })

@@ -77,13 +77,15 @@ test_that("workers give the same results as threads", {
 test_that("a worker that dies gives an error, not a hang", {
   skip_if_not_installed("future")
   skip_on_os("windows")
-  old <- future::plan(future::cluster, workers = 2)
-  on.exit(future::plan(old))
-  worker <- future::value(future::future(Sys.getpid()))
-  system(paste("(sleep 1; kill -9", worker, ") &"))
+  cluster <- parallel::makeCluster(2)
+  # The first worker dies as soon as it starts on its share.
+  parallel::clusterEvalQ(cluster[1], {
+    trace("call_rust", quote(tools::pskill(Sys.getpid(), 9)), where = asNamespace("signlasso"))
+  })
+  old <- future::plan(future::cluster, workers = cluster)
+  on.exit(suppressWarnings(future::plan(old)))
   expect_error(
-    suppressWarnings(sign_recovery_study(1, 5, 1, reps = 20000, estimators = "refit")),
-    "worker",
+    suppressWarnings(recovery_curves(diabetes_x, 1:4)), "worker",
     class = "signlasso_worker_error"
   )
 })

@@ -36,7 +36,6 @@ pub fn describe(
         ),
         residual_norm = numbers(&residual_norms)?,
         l1 = numbers(&path.knots().norms(&options.norm_weights(&column_norms)))?,
-        
         column_norms = numbers(&column_norms)?,
         stop = match path.stop {
             Stop::Complete => "complete",
@@ -47,8 +46,11 @@ pub fn describe(
         },
         events = list!(
             step = changes.iter().map(|change| change.knot as i32).collect::<Vec<i32>>(),
-lambda = changes.iter().map(|change| path.lambdas[change.knot]).collect::<Vec<f64>>(),
-action = changes.iter().map(|change| if change.sign == 0 { "drop" } else { "enter" }).collect_robj(),
+            lambda = changes.iter().map(|change| path.lambdas[change.knot]).collect::<Vec<f64>>(),
+            action = changes
+                .iter()
+                .map(|change| if change.sign == 0 { "drop" } else { "enter" })
+                .collect_robj(),
             column = indices(changes.iter().map(|change| change.column)),
             sign = changes.iter().map(|change| change.sign).collect::<Vec<i32>>()
         )
@@ -82,7 +84,7 @@ fn locate(args: List) -> List {
     guarded(&args, |args, _| {
         let (scale, wanted) = (args.numbers("scale"), args.numbers("at").iter());
         let positions: Vec<Position> = if let Some(norms) = args.optional_numbers("column_norms") {
-let weights = &args.options().norm_weights(norms);
+            let weights = &args.options().norm_weights(norms);
             let (knots, _) = args.knots(weights.len())?;
             wanted.map(|&norm| knots.position_of_norm(weights, scale, norm)).collect()
         } else {

@@ -33,14 +33,18 @@ impl Gaps {
         let size = precision.free.len();
         let inverse = &precision.matrix;
         let factor = Cholesky::new(linalg::from_fn(size, size, |i, j| inverse[(i, j)])?, runtime)?;
-        let search =
-            Search { covariance: factor.ok_or_else(too_collinear)?.inverse(runtime)?, runtime };
-        let conditional_variances: Vec<f64> =
-            inverse.diag().iter().map(|value| value.recip()).collect();
+        let conditional_variances: Vec<f64> = inverse.diag().iter().map(|value| value.recip()).collect();
+        let search = Search {
+            covariance: factor.ok_or_else(too_collinear)?.inverse(runtime)?,
+            importance: importance(&conditional_variances),
+            runtime,
+        };
         let mut values = match method {
             _ if size == 0 => Vec::new(),
             Method::Mvr => {
-                search.minimize(Goal::Mvr, search.shrink_to_fit(conditional_variances)?, 1e-3)?
+                {
+let start = conditional_variances.iter().zip(&search.importance).map(|(v, share)| v * share.powf(0.25));
+search.minimize(Goal::Mvr, search.shrink_to_fit(start.collect())?, 1e-3)? }
             }
             Method::Sdp => search.sdp(search.shrink_to_fit(conditional_variances)?)?,
             Method::Equi => search.equi()?,
@@ -59,6 +63,15 @@ impl Gaps {
     }
 }
 
+/// One, except for columns that are near copies of others. Their terms would dwarf the rest, and
+/// every other column's gap would be spent on easing them.
+fn importance(conditional_variances: &[f64]) -> Vec<f64> {
+    let mut sorted = conditional_variances.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let ordinary = 0.02 * sorted.get(sorted.len() * 9 / 10).unwrap_or(&1.0);
+    conditional_variances.iter().map(|variance| (variance / ordinary).min(1.0).powi(2)).collect()
+}
+
 #[derive(Clone, Copy)]
 enum Goal {
     Mvr,
@@ -70,6 +83,7 @@ enum Goal {
 
 struct Search<'a> {
     covariance: Matrix,
+    importance: Vec<f64>,
     runtime: &'a Runtime,
 }
 
@@ -101,13 +115,13 @@ impl Search<'_> {
     }
 
     fn equi(&self) -> Result<Vec<f64>> {
-        let size = self.covariance.nrows();
+        let gaps = |shared: f64| self.importance.iter().map(|share| shared * share).collect::<Vec<f64>>();
         let (mut low, mut high): (f64, f64) = (1e-14, 1.0);
         while high > low * (1.0 + 1e-9) {
             let middle = (low * high).sqrt();
-            if self.slack(&vec![middle; size])?.is_some() { low = middle } else { high = middle }
+            if self.slack(&gaps(middle))?.is_some() { low = middle } else { high = middle }
         }
-        Ok(vec![low; size])
+        Ok(gaps(low))
     }
 
     fn sdp(&self, mut gaps: Vec<f64>) -> Result<Vec<f64>> {
@@ -128,7 +142,7 @@ impl Search<'_> {
         let Some(slack) = self.slack(&gaps)? else { return Ok(None) };
         let inverse = slack.inverse(self.runtime)?;
         let value = match goal {
-            Goal::Mvr => gaps.iter().map(|gap| gap.recip()).sum::<f64>() + inverse.diag().sum(),
+            Goal::Mvr => (0..gaps.len()).map(|j| self.importance[j] * (gaps[j].recip() + inverse[(j, j)])).sum(),
             Goal::Barrier { weight } => {
                 let own = |gap: &f64| weight * gap + gap.ln() + (1.0 - gap).ln();
                 -gaps.iter().map(own).sum::<f64>() - slack.log_determinant()
@@ -140,7 +154,10 @@ impl Search<'_> {
     fn derivatives(&self, goal: Goal, point: &Point) -> Result<(Vec<f64>, Matrix)> {
         let (inverse, size) = (&point.inverse, point.gaps.len());
         let square = match goal {
-            Goal::Mvr => Some(linalg::cross_product(inverse.view(), self.runtime)?),
+            Goal::Mvr => {
+let roots: Vec<f64> = self.importance.iter().map(|share| share.sqrt()).collect();
+let weighted = linalg::from_fn(size, size, |i, j| roots[i] * inverse[(i, j)])?;
+Some(linalg::cross_product(weighted.view(), self.runtime)?) }
             Goal::Barrier { .. } => None,
         };
         let (other, times) = square.as_ref().map_or((inverse, 1.0), |square| (square, 2.0));
@@ -149,7 +166,7 @@ impl Search<'_> {
         let mut gradient = other.diag().to_vec();
         for (j, &gap) in point.gaps.iter().enumerate() {
             let (slope, curvature) = match goal {
-                Goal::Mvr => (-gap.powi(-2), 2.0 * gap.powi(-3)),
+                Goal::Mvr => (-self.importance[j] / gap.powi(2), 2.0 * self.importance[j] / gap.powi(3)),
                 Goal::Barrier { weight } => (
                     (1.0 - gap).recip() - gap.recip() - weight,
                     gap.powi(-2) + (1.0 - gap).powi(-2),

@@ -29,8 +29,7 @@ impl Thresholded<'_> {
 
     /// Few at a time: a fit with many extra columns shrinks them all, and the threshold with them.
     fn controls(&self) -> Result<Controls<'_>> {
-        let per_fit =
-            (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
+        let per_fit = (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
         let controls = Controls::new(self.design, self.law, per_fit, self.runtime)?;
         self.check_columns(&controls)?;
         Ok(controls)
@@ -53,7 +52,8 @@ impl Thresholded<'_> {
             })?;
         // A lucky null column takes its share of the noise with it, in every round. The controls
         // compete for what is left, so they fall short just when the threshold is needed.
-        let luck = 2.0 * (2.0 * design.width() as f64 / self.fwer).ln() / design.rows().dimension() as f64;
+        let luck =
+            2.0 * (2.0 * design.width() as f64 / self.fwer).ln() / design.rows().dimension() as f64;
         Ok(crate::linalg::largest_magnitude(largest) * (1.0 + luck) * self.unit())
     }
 

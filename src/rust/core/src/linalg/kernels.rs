@@ -72,7 +72,9 @@ pub fn scale(target: &mut [f64], factor: f64) {
 }
 
 pub fn largest_magnitude(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
+    values
+        .into_iter()
+        .fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
 }
 
 /// The inner products of `vector` with four others, reading it once.

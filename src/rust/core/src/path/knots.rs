@@ -181,7 +181,8 @@ impl Path {
         reserve(&mut self.values, most)?;
         self.columns.resize(first + most, 0);
         self.values.resize(first + most, 0.0);
-        let (columns, values, mut count) = (&mut self.columns[first..], &mut self.values[first..], 0);
+        let (columns, values, mut count) =
+            (&mut self.columns[first..], &mut self.values[first..], 0);
         terms.for_each(|(column, value)| {
             (columns[count], values[count]) = (column as i32, value);
             count += 1;
@@ -274,7 +275,11 @@ impl Path {
     }
 
     /// Restates the coefficients for the caller's columns, and returns each knot's intercept.
-    pub fn into_caller_units(mut self, design: &Design, response: &Response) -> Result<(Self, Vec<f64>)> {
+    pub fn into_caller_units(
+        mut self,
+        design: &Design,
+        response: &Response,
+    ) -> Result<(Self, Vec<f64>)> {
         let mut intercepts = Vec::with_capacity(self.lambdas.len());
         for range in self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
             let columns = self.columns[range.clone()].iter().map(|&j| j as usize);

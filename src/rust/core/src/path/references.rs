@@ -19,7 +19,13 @@ pub struct References {
 
 impl References {
     pub fn new(error: f64) -> Self {
-        Self { error, vectors: Vec::new(), products: Vec::new(), inverse_gram: Default::default(), remainder: Vec::new() }
+        Self {
+            error,
+            vectors: Vec::new(),
+            products: Vec::new(),
+            inverse_gram: Default::default(),
+            remainder: Vec::new(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -46,22 +52,35 @@ impl References {
 
     /// The mix nearest `residual`, and a bound on the error of its products.
     fn mix(&mut self, residual: &[f64]) -> ([f64; KEPT], f64) {
-        let along: [f64; KEPT] = std::array::from_fn(|k| self.vectors.get(k).map_or(0.0, |vector| dot(vector, residual)));
-        let mix = self.inverse_gram.map(|row| row.iter().zip(along).map(|(a, b)| a * b).sum::<f64>());
+        let along: [f64; KEPT] = std::array::from_fn(|k| {
+            self.vectors.get(k).map_or(0.0, |vector| dot(vector, residual))
+        });
+        let mix =
+            self.inverse_gram.map(|row| row.iter().zip(along).map(|(a, b)| a * b).sum::<f64>());
         residual.clone_into(&mut self.remainder);
-        self.vectors.iter().zip(mix).for_each(|(vector, share)| add_scaled(&mut self.remainder, -share, vector));
+        self.vectors
+            .iter()
+            .zip(mix)
+            .for_each(|(vector, share)| add_scaled(&mut self.remainder, -share, vector));
         (mix, norm(&self.remainder) + self.error * mix.iter().map(|share| share.abs()).sum::<f64>())
     }
 
     /// Lists the columns whose correlation with `residual`, or that times `mirror`, may pass
     /// `threshold` times their limit.
-    pub fn find_suspects(&mut self, residual: &[f64], (threshold, mirror): (f64, f64), limits: &[f64], suspects: &mut Vec<usize>) {
+    pub fn find_suspects(
+        &mut self,
+        residual: &[f64],
+        (threshold, mirror): (f64, f64),
+        limits: &[f64],
+        suspects: &mut Vec<usize>,
+    ) {
         let (mix, margin) = self.mix(residual);
         suspects.clear();
         let Some(newest) = self.products.last() else {
             return suspects.extend((0..limits.len()).filter(|&j| limits[j].is_finite()));
         };
-        let known: [&[f64]; KEPT] = std::array::from_fn(|k| &self.products.get(k).unwrap_or(newest)[..]);
+        let known: [&[f64]; KEPT] =
+            std::array::from_fn(|k| &self.products.get(k).unwrap_or(newest)[..]);
         vectorized(
             #[inline(always)]
             move || {

@@ -6,13 +6,12 @@
 use super::event::Step;
 use super::geometry::Candidates;
 use super::penalty::Penalty;
+use super::references::References;
 use super::{NOISE, Options};
 use crate::design::{Design, Rounded, Sketch};
 use crate::error::Result;
-use super::references::References;
 use crate::linalg::{add_scaled, norm};
 use crate::runtime::Runtime;
-
 
 /// The number of candidates to aim for.
 const WATCHED: usize = 10;
@@ -32,12 +31,12 @@ pub struct Screen<'a> {
     reads: usize,
     /// Columns within this fraction of lambda are worth watching.
     band: f64,
-/// Candidates that do not count, such as columns in the active span, which ride along with lambda.
-pinned: usize,
+    /// Candidates that do not count, such as columns in the active span, which ride along with lambda.
+    pinned: usize,
     /// Columns in the band at the last step's end, each with the lambda at which it would tie.
     near: Vec<(f64, usize)>,
     end: Vec<f64>,
-    
+
     rounded: Rounded,
     suspects: Vec<usize>,
     products: Vec<f64>,
@@ -52,7 +51,8 @@ impl<'a> Screen<'a> {
     ) -> Result<Self> {
         let limit = |&factor: &f64| if factor > 0.0 { factor } else { f64::INFINITY };
         let sketch = (!design.is_sparse()).then(|| design.sketch(runtime)).transpose()?;
-Ok(Self { design,
+        Ok(Self {
+            design,
             runtime,
             sketch,
             factors: &penalty.factors,
@@ -61,10 +61,11 @@ Ok(Self { design,
             references: References::new(sketch.map_or(0.1 * NOISE, Sketch::error)),
             age: 0,
             reads: 0,
-            band: 0.2, pinned: 0,
+            band: 0.2,
+            pinned: 0,
             near: Vec::new(),
             end: Vec::new(),
-            
+
             rounded: Rounded::default(),
             suspects: Vec::with_capacity(design.width()),
             products: Vec::new(),
@@ -88,7 +89,12 @@ Ok(Self { design,
             return Ok(Vec::new());
         }
         let threshold = step.lambda * (1.0 - self.band);
-        self.references.find_suspects(&self.end, (threshold, self.mirror), &self.limits, &mut self.suspects);
+        self.references.find_suspects(
+            &self.end,
+            (threshold, self.mirror),
+            &self.limits,
+            &mut self.suspects,
+        );
         self.measure_suspects()?;
 
         let error = self.references.error * length;
@@ -167,7 +173,8 @@ Ok(Self { design,
 
     fn release(&mut self, candidates: &mut Candidates, lambda: f64) {
         for slot in 0..candidates.count() {
-            let (correlation, factor) = (candidates.correlations[slot], self.factors[candidates.columns[slot]]);
+            let (correlation, factor) =
+                (candidates.correlations[slot], self.factors[candidates.columns[slot]]);
             let rides = (correlation - lambda * candidates.slopes[slot]).abs() <= NOISE;
             if !(rides || candidates.barred[slot] || factor == 0.0) {
                 self.near.push((self.pull(correlation) / factor, slot));

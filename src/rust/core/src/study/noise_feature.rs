@@ -3,7 +3,7 @@
 use super::Replicates;
 use crate::design::{Column, Design, Response};
 use crate::error::Result;
-use crate::path::{self, Options, Path};
+use crate::path::{self, Options, Path, Stop};
 use crate::random::normals;
 use crate::runtime::Runtime;
 
@@ -56,7 +56,8 @@ pub fn noise_feature(
     let zeros = vec![0; sizes * width];
     let mut tally = Tally { reached: zeros.clone(), rejected: zeros.clone(), included: zeros };
     for (replicate, models) in replicates.range.clone().zip(models) {
-        for (k, model) in models.iter().enumerate().filter(|(_, model)| !model.is_empty()) {
+        for (k, model) in models.iter().enumerate() {
+let Some(model) = model else { continue };
             let (first, replaced) = (k * width, replicate % width);
             tally.reached[first + replaced] += 1;
             tally.rejected[first + replaced] += i32::from(!model.contains(&replaced));
@@ -66,9 +67,10 @@ pub fn noise_feature(
     Ok(tally)
 }
 
-/// The columns of the model of each size from one on, or none if the path has no such step.
-fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Vec<Vec<usize>> {
-    let mut models = vec![Vec::new(); sizes];
+/// The columns of the model of each size from one on, if the path has such a step. A path
+/// stopped by its least lambda keeps its last model for all larger sizes.
+fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Vec<Option<Vec<usize>>> {
+    let mut models = vec![None; sizes];
     let mut current = Vec::new();
     for changes in path.knots().changes(width).chunk_by(|a, b| a.knot == b.knot) {
         for change in changes {
@@ -80,10 +82,10 @@ fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Vec<Ve
         }
         if let Some(model) = models.get_mut(current.len().wrapping_sub(1))
             && changes[0].knot < path.last().knot
-            && (rule == Rule::Last || model.is_empty())
-        {
-            model.clone_from(&current);
-        }
-    }
+            && (rule == Rule::Last || model.is_none()) { *model = Some(current.clone()); } }
+if path.stop == Stop::MinLambda {
+    let unreached = models.iter_mut().rev().take_while(|model| model.is_none());
+    unreached.for_each(|model| *model = Some(current.clone()));
+}
     models
 }

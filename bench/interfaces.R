@@ -1,0 +1,102 @@
+# Every export through every interface, small and large, on one thread and two;
+# then how time and memory grow. Times are in milliseconds.
+
+source("bench/common.R")
+set.seed(c(as.integer(commandArgs(TRUE)), 1)[[1]])
+grDevices::pdf(NULL)
+
+on_threads <- function(threads, call) {
+  function() {
+    old <- options(signlasso.threads = threads)
+    on.exit(options(old))
+    call()
+  }
+}
+
+show <- function(job, call) {
+  seconds <- race(on_threads(1, call), on_threads(2, call), budget = 0.2)
+  cat(sprintf(
+    "%-56s %9.2f %9.2f %5.2fx\n",
+    job, 1000 * seconds[[1]], 1000 * seconds[[2]], seconds[[1]] / seconds[[2]]
+  ))
+}
+
+show_all <- function(calls, label, inputs) {
+  for (call in as.list(calls)[-1]) {
+    show(paste(label, strtrim(deparse1(call), 38)), \() eval(call, inputs))
+  }
+}
+
+cat(sprintf("%-56s %9s %9s\n", "", "1 thread", "2 threads"))
+for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
+  integer <- designs$linkage(shape[[1]], shape[[2]], 0.7)
+  x <- integer + 0
+  b <- effects(ncol(x), 10)
+  y <- respond(x, b)
+  inputs <- list(
+    x = x, y = y, b = b, integer = integer, frame = data.frame(x, y),
+    sparse = Matrix::Matrix(x, sparse = TRUE), path = lasso_path(x, y),
+    found = recover_signs(x, y), grid = 2^seq(5, -2, length.out = 100)
+  )
+  show_all(quote({
+    lasso_path(x, y)
+    lasso_path(integer, y)
+    lasso_path(y ~ ., frame)
+    lasso_path(sparse, y)
+    cv_lasso(x, y)
+    recover_signs(x, y)
+    recover_signs(integer, y)
+    recover_signs(y ~ ., frame)
+    recover_signs(sparse, y)
+    adaptive_lasso(x, y)
+    basis_pursuit(x, y, sqrt(2 * length(y)))
+    coef(path, grid)
+    predict(path, x, grid)
+    predict(path, frame, grid)
+    predict(path, sparse, grid)
+    predict(found, x)
+    path_criteria(path, 1)
+    plot(path)
+    summary(found)
+    irrepresentability(x, b)
+    recovery_bound(x, b, grid, reps = 500)
+    lambda_for_bound(x, 1, 0.1, reps = 500)
+  }), paste(shape, collapse = " x "), inputs)
+}
+
+inputs <- list(
+  small = problem(100, 300), square = problem(1500, 500, 40), tall = problem(20000, 1000),
+  wide = problem(1000, 20000, 50), diabetes = diabetes
+)
+inputs$frame <- data.frame(inputs$wide$x, y = inputs$wide$y)
+show_all(quote({
+  lasso_path(tall$x, tall$y)
+  lasso_path(wide$x, wide$y)
+  lasso_path(wide$x, wide$y, max_steps = 200)
+  lasso_path(y ~ ., frame, max_steps = 200)
+  noise_feature_study(y ~ ., diabetes, reps = 100)
+  sign_recovery_study(1, 5, 1, reps = 100, rounds = 50)
+  recovery_curves(small$x, c(20, 30), reps = 200)
+  knockoff_threshold(small$x, small$y, 1)
+  knockoffs(square$x)
+  knockoff_filter(square$x, square$y, draws = 4)
+  simulate_design(1000, 2000)
+  lambda_amp(100, 300, 5, 1)
+}), "", inputs)
+rm(inputs)
+
+cat("\nTen times the size: time in ms and extra memory in MiB, before and after\n")
+grow <- function(job, prepare, call) {
+  measured <- vapply(c(1, 10), function(times) {
+    data <- prepare(times)
+    c(1000 * race(\() call(data), budget = 0.3), extra_memory(call(data)))
+  }, numeric(2))
+  cat(do.call(sprintf, c("%-40s %8.1f %8.1f   %6.1f %6.1f\n", job, as.list(t(measured)))))
+}
+path <- \(data) lasso_path(data$x, data$y)
+main_job <- \(data) recover_signs(data$x, data$y)
+grow("path, 5,000 rows x 200", \(times) problem(5000 * times, 200), path)
+grow("path, 200 x 10,000 columns", \(times) problem(200, 10000 * times), path)
+grow("recover_signs(), 5,000 rows x 200", \(times) problem(5000 * times, 200), main_job)
+grow("recover_signs(), 200 x 10,000 columns", \(times) problem(200, 10000 * times, 5), main_job)
+grow("noise study, 20 replicates", identity, \(times) noise_feature_study(y ~ ., diabetes, reps = 20 * times))
