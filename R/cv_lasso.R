@@ -12,7 +12,8 @@
 #'
 #' The default grid has 100 values, falling geometrically from the first knot to
 #' 1e-4 of it, or 1e-2 if there are more columns than rows. It goes further if the
-#' error is still falling there.
+#' error is still falling there. With over 600 rows and columns it ends early, once
+#' the error is clearly past its minimum.
 #'
 #' @inheritParams lasso_path
 #' @param x Predictors or a formula, as in [lasso_path()]; for `plot()`, a fit.

@@ -13,8 +13,9 @@
 #' normal with the given `mean` and `covariance`.
 #'
 #' A column that is constant, or that other columns determine to within 1e-7 of its
-#' variance, is its own knockoff and cannot be selected. It costs the other columns
-#' nothing.
+#' variance, is its own knockoff and cannot be selected. `"mvr"` and `"equi"` also
+#' give up on near copies, whose variance given the others is under 2% of what is
+#' usual. Neither kind costs the other columns their power.
 #'
 #' @section An estimated covariance:
 #' Without `covariance`, it is estimated as a few common factors plus sparse
@@ -28,8 +29,8 @@
 #' @param method How to choose \eqn{D}. `"mvr"` minimises
 #'   \eqn{\sum 1 / d_j + tr (2 \Sigma - D)^{-1}}{sum(1 / d) + tr (2 Sigma - D)^-1}.
 #'   `"sdp"` maximises \eqn{\sum d_j}{sum(d)}, and often leaves some columns with no
-#'   chance of selection. `"equi"` gives all the same \eqn{d_j}, so one close pair
-#'   weakens every column.
+#'   chance of selection. `"equi"` gives all the same \eqn{d_j}, which the most
+#'   predictable column limits.
 #' @param covariance,mean The covariance matrix and mean of the rows of `x`.
 #' @param ... Must be empty.
 #'

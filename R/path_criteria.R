@@ -15,6 +15,7 @@
 #'
 #' @param object A fit from [lasso_path()].
 #' @param sigma The standard deviation of the noise.
+#' @param ... Must be empty.
 #'
 #' @return A data frame with a row for each knot: `step`, `lambda`, `df`, `cp`,
 #'   `aic` and `bic`.
@@ -25,7 +26,8 @@
 #' path_criteria(fit)
 #' signs(fit, criterion = "bic")
 #' @export
-path_criteria <- function(object, sigma = NULL) {
+path_criteria <- function(object, sigma = NULL, ...) {
+  check_dots_empty(...)
   if (missing(object) || !inherits(object, "signlasso_path")) {
     abort("`object` must be a fit from lasso_path().")
   }

@@ -1,8 +1,5 @@
 # The only file that calls Rust.
 
-#' @useDynLib signlasso, .registration = TRUE
-NULL
-
 # Holds the entry points, the number of cores, and the condition that interrupted a call.
 state <- new.env(parent = emptyenv())
 

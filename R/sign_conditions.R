@@ -69,6 +69,7 @@ sign_problem <- function(x, truth, intercept, standardize) {
   } else {
     data <- design_data(x, intercept)
   }
+  if (is.logical(truth)) truth <- truth + 0
   truth <- without_intercept(truth, data$layout$width)
   truth <- sign(check_per_predictor(truth, data$layout, name = "signs"))
   list(data = data, args = list(

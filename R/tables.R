@@ -30,7 +30,7 @@ frame_table <- function(variables, rows, name) {
 
 as_numeric_matrix <- function(x, name) {
   if (isS4(x) && methods::is(x, "Matrix")) {
-    return(blaming(name, as_sparse(x)))
+    return(as_sparse(x, name))
   }
   numeric <- (is.numeric(x) || is.logical(x)) &&
     !(is.object(x) && inherits(x, "integer64"))
@@ -43,12 +43,14 @@ as_numeric_matrix <- function(x, name) {
   if (is.matrix(x)) x else matrix(x)
 }
 
-as_sparse <- function(x) {
+as_sparse <- function(x, name) {
+  tryCatch(methods::validObject(x), error = function(error) {
+    abort("`", name, "` is not a valid sparse matrix: ", conditionMessage(error))
+  })
   if (!methods::is(x, "sparseMatrix")) {
     return(as.matrix(x))
   }
   if (!inherits(x, "dgCMatrix")) {
-    methods::validObject(x)
     for (class in c("dMatrix", "generalMatrix", "CsparseMatrix")) {
       x <- methods::as(x, class)
     }

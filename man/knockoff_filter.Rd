@@ -41,8 +41,8 @@ rows and neither \code{covariance} nor \code{mean} is given.}
 \item{method}{How to choose \eqn{D}. \code{"mvr"} minimises
 \eqn{\sum 1 / d_j + tr (2 \Sigma - D)^{-1}}{sum(1 / d) + tr (2 Sigma - D)^-1}.
 \code{"sdp"} maximises \eqn{\sum d_j}{sum(d)}, and often leaves some columns with no
-chance of selection. \code{"equi"} gives all the same \eqn{d_j}, so one close pair
-weakens every column.}
+chance of selection. \code{"equi"} gives all the same \eqn{d_j}, which the most
+predictable column limits.}
 
 \item{statistic}{\code{"coefficient"}, the difference of the two absolute
 coefficients at the \eqn{\lambda} that generalised cross-validation picks;

@@ -15,8 +15,8 @@ rows and neither \code{covariance} nor \code{mean} is given.}
 \item{method}{How to choose \eqn{D}. \code{"mvr"} minimises
 \eqn{\sum 1 / d_j + tr (2 \Sigma - D)^{-1}}{sum(1 / d) + tr (2 Sigma - D)^-1}.
 \code{"sdp"} maximises \eqn{\sum d_j}{sum(d)}, and often leaves some columns with no
-chance of selection. \code{"equi"} gives all the same \eqn{d_j}, so one close pair
-weakens every column.}
+chance of selection. \code{"equi"} gives all the same \eqn{d_j}, which the most
+predictable column limits.}
 
 \item{...}{Must be empty.}
 
@@ -40,8 +40,9 @@ them in the population, for any \eqn{n}, if the rows of \code{x} are independent
 normal with the given \code{mean} and \code{covariance}.
 
 A column that is constant, or that other columns determine to within 1e-7 of its
-variance, is its own knockoff and cannot be selected. It costs the other columns
-nothing.
+variance, is its own knockoff and cannot be selected. \code{"mvr"} and \code{"equi"} also
+give up on near copies, whose variance given the others is under 2\% of what is
+usual. Neither kind costs the other columns their power.
 }
 \section{An estimated covariance}{
 

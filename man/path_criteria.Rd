@@ -4,12 +4,14 @@
 \alias{path_criteria}
 \title{Cp, AIC and BIC along a path}
 \usage{
-path_criteria(object, sigma = NULL)
+path_criteria(object, sigma = NULL, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=lasso_path]{lasso_path()}}.}
 
 \item{sigma}{The standard deviation of the noise.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame with a row for each knot: \code{step}, \code{lambda}, \code{df}, \code{cp},

@@ -91,8 +91,8 @@ impl Args {
             } else if let Some(values) = integer_values(&block).filter(|_| whole) {
                 columns.extend(values.chunks_exact(rows).map(Column::Integer));
             } else {
-                let invalid = || Error::invalid(name, "is not a valid sparse matrix.");
-                columns.extend(sparse_columns(&block, rows).ok_or_else(invalid)?);
+                let invalid = || Error::invalid(name, "does not hold numbers in equal columns.");
+                columns.extend(sparse_columns(&block).ok_or_else(invalid)?);
             }
         }
         Ok(columns)
@@ -138,7 +138,7 @@ impl Args {
         let (starts, columns) = (self.integers("start"), self.integers("index"));
         let (values, intercepts) = (self.numbers("value"), self.numbers("offset"));
         let sound = starts.len() == intercepts.len() + 1
-            && is_compressed(starts, columns.len())
+            && starts.first() == Some(&0) && starts.is_sorted() && starts.last() == Some(&(columns.len() as i32))
             && columns.len() == values.len()
             && columns.iter().fold(true, |all, &j| all & ((j as usize) < width));
         let damaged = || Error::invalid("object", "has damaged coefficients. Fit it again.");
@@ -161,28 +161,10 @@ fn integer_values<'a>(block: &Robj) -> Option<&'a [i32]> {
     block.as_typed_slice().or_else(logicals)
 }
 
-fn is_compressed(starts: &[i32], stored: usize) -> bool {
-    starts.first() == Some(&0) && starts.is_sorted() && starts.last() == Some(&(stored as i32))
-}
-
-fn sparse_columns<'a>(matrix: &Robj, height: usize) -> Option<Vec<Column<'a>>> {
+fn sparse_columns<'a>(matrix: &Robj) -> Option<impl Iterator<Item = Column<'a>> + use<'a>> {
     let starts: &[i32] = matrix.get_attrib("p")?.as_typed_slice()?;
     let rows: &[i32] = matrix.get_attrib("i")?.as_typed_slice()?;
     let values: &[f64] = matrix.get_attrib("x")?.as_typed_slice()?;
-    let shape: &[i32] = matrix.get_attrib("Dim")?.as_typed_slice()?;
-    if !is_compressed(starts, rows.len())
-        || rows.len() != values.len()
-        || shape != [height as i32, starts.len() as i32 - 1]
-    {
-        return None;
-    }
-    let column = |ends: &[i32]| {
-        let range = ends[0] as usize..ends[1] as usize;
-        let (rows, values) = (&rows[range.clone()], &values[range]);
-        let ordered = rows.windows(2).fold(true, |all, pair| all & (pair[0] < pair[1]));
-        let inside =
-            [rows.first(), rows.last()].into_iter().flatten().all(|&i| (i as usize) < height);
-        (ordered && inside).then_some(Column::Sparse { rows, values })
-    };
-    starts.windows(2).map(column).collect()
+    let ranges = starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
+    Some(ranges.map(|range| Column::Sparse { rows: &rows[range.clone()], values: &values[range] }))
 }

@@ -4,10 +4,12 @@ use super::predict;
 use crate::design::{Design, Response};
 use crate::error::{Error, Result};
 use crate::linalg::Columns;
-use crate::path::{self, Options, Path, Position};
+use crate::path::{self, Options, Path, Position, Stop};
 use crate::runtime::Runtime;
 
 const GRID_POINTS: usize = 100;
+/// A path's cost is cubic in its size, so long ones are tried to this size first, and then doubled.
+const FIRST_REACH: usize = 300;
 
 pub struct CrossValidation<'a> {
     pub design: &'a Design<'a>,
@@ -78,11 +80,13 @@ impl CrossValidation<'_> {
     ) -> Result<Curve> {
         let response = self.design.response(self.y)?;
         let wide = self.design.width() > self.design.rows().dimension();
-        let mut min_ratio = if wide { 1e-2 } else { 1e-4 };
-        loop {
-            let reach = match lambdas.and_then(<[f64]>::last) {
+        let longest = self.design.width().min(self.design.rows().dimension());
+let mut min_ratio = if wide { 1e-2 } else { 1e-4 };
+        let mut max_size = FIRST_REACH;
+loop { let reach = match lambdas.and_then(<[f64]>::last) {
                 Some(&min_lambda) => Options { min_lambda, ..*options },
-                None => Options { min_ratio, ..*options },
+                None if 2 * max_size < longest => Options { min_ratio, max_size, ..*options },
+None => Options { min_ratio, ..*options },
             };
             let path = path::solve(self.design, &response, &reach, self.runtime)?;
             let grid = lambdas.map_or_else(|| geometric_grid(&path), <[f64]>::to_vec);
@@ -93,10 +97,11 @@ impl CrossValidation<'_> {
                 self.fold(k, &response, &Options { penalty_factors, ..*options }, &grid)
             })?;
             let curve = Curve::new(path, grid, folds, response.scaling.norm)?;
-            if lambdas.is_some() || min_ratio < 1e-7 || !curve.is_still_falling() {
-                return Ok(curve);
-            }
-            min_ratio *= 1e-2;
+            if curve.path.stop == Stop::MaxSize && !curve.has_risen() {
+max_size *= 2;
+} else if lambdas.is_none() && min_ratio > 1e-7 && curve.is_still_falling() {
+min_ratio *= 1e-2;
+} else { return Ok(curve); }
         }
     }
 
@@ -181,6 +186,11 @@ impl Curve {
         let standard_errors = points.map(|k| spread(k) * unit).collect();
         let errors = errors.iter().map(|error| error * unit).collect();
         Ok(Self { path, lambdas, errors, standard_errors, minimum, one_se, folds })
+    }
+
+    /// Whether the error ends clearly above its minimum.
+    fn has_risen(&self) -> bool {
+        self.errors[self.errors.len() - 1] > self.errors[self.minimum] + self.standard_errors[self.minimum]
     }
 
     /// Whether the grid ends at its minimum, with the error falling by enough to matter.

@@ -1,0 +1,78 @@
+//! Paths judged by the optimality conditions, computed apart from the engine.
+
+use nalgebra::{DMatrix, DVector};
+use rand::RngExt;
+use signlasso_core::design::{Design, Rows, matrix_columns};
+use signlasso_core::error::Error;
+use signlasso_core::linalg::{self, Matrix};
+use signlasso_core::path::{self, Options, Position, Stop};
+use signlasso_core::random::{Seed, normal_matrix, normals};
+use signlasso_core::runtime::Runtime;
+use signlasso_core::signs::{Selector, Verdict};
+
+/// The worst breach at the knots and half way between them, on the columns as given.
+fn breach(x: &Matrix, y: &[f64]) -> f64 {
+    let runtime = Runtime::default();
+    let design = Design::new(matrix_columns(x), Rows::new(y.len(), None, false), &runtime).unwrap();
+    let response = design.response(y).unwrap();
+    let path = path::solve(&design, &response, &Options { standardize: false, ..Options::LASSO }, &runtime);
+    let (path, _) = path.unwrap().into_caller_units(&design, &response).unwrap();
+    assert_eq!((path.stop, path.lambdas.last()), (Stop::Complete, Some(&0.0)));
+
+    let (x, y) = (DMatrix::from_fn(y.len(), x.ncols(), |i, j| x[(i, j)]), DVector::from_row_slice(y));
+    let mut worst: f64 = 0.0;
+    for half in 0..2 * path.lambdas.len() - 1 {
+        let position = Position { knot: half / 2, fraction: 0.5 * (half % 2) as f64 };
+        let lambda = position.interpolate(&path.lambdas);
+        let b = DVector::from_vec(path.knots().coefficients(position, x.ncols()));
+        for (c, b) in x.tr_mul(&(&y - &x * &b)).iter().zip(&b) {
+            worst = worst.max(if *b == 0.0 { c.abs() - lambda } else { (c - lambda * b.signum()).abs() });
+        }
+    }
+    worst / path.lambdas[0].max(1.0)
+}
+
+#[test]
+fn gaussian_paths_are_optimal_in_every_geometry() {
+    for (rows, columns) in [(50, 9), (200, 150), (31, 70), (45, 700)] {
+        let mut generator = Seed(1).generator();
+        let x = normal_matrix(&mut generator, rows, columns).unwrap();
+        assert!(breach(&x, &normals(&mut generator, rows)) < 1e-10);
+    }
+}
+
+#[test]
+fn small_integer_paths_are_optimal_despite_ties() {
+    for seed in 0..3000 {
+        let mut generator = Seed(seed).generator();
+        let (rows, columns) = (generator.random_range(1..9), generator.random_range(1..20));
+        let mut x = linalg::zeros(rows, if seed % 10 == 0 { 150 } else { columns }).unwrap();
+        x.map_inplace(|value| *value = f64::from(generator.random_range(-1..=1)));
+        let y: Vec<f64> = (0..rows).map(|_| f64::from(generator.random_range(0..3))).collect();
+        assert!(breach(&x, &y) < 1e-10, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_selector_confirms_strong_signs() {
+    let (runtime, mut generator) = (Runtime::default(), Seed(2).generator());
+    let x = normal_matrix(&mut generator, 60, 200).unwrap();
+    let mut y = normals(&mut generator, 60);
+    y.iter_mut().enumerate().for_each(|(i, y)| *y += 3.0 * x[(i, 4)] - 2.0 * x[(i, 9)]);
+    let design = Design::new(matrix_columns(&x), Rows::new(60, None, true), &runtime).unwrap();
+    let selector = Selector::new(&design, 200, 0.05, &runtime).unwrap();
+    let findings = selector.recover(&design.response(&y).unwrap()).unwrap().findings;
+    let found: Vec<_> = findings.iter().map(|f| (f.column, f.statistic > 0.0, f.verdict)).collect();
+    assert_eq!(found, [(4, true, Verdict::Confirmed), (9, false, Verdict::Confirmed)]);
+}
+
+#[test]
+fn an_interrupt_reaches_every_thread() {
+    let runtime = Runtime::new(2, || true);
+    let endless = |_| -> Result<(), Error> {
+        loop {
+            runtime.check()?;
+        }
+    };
+    assert_eq!(runtime.map(0..4, usize::MAX, endless), Err(Error::Interrupted));
+}
