@@ -21,7 +21,7 @@ docs: install-test
 	$(RUN) Rscript -e 'roxygen2::roxygenise(load_code = "installed")'
 
 vignettes: install-test
-	$(RUN) Rscript -e 'for (file in Sys.glob("vignettes/*.Rmd")) rmarkdown::render(file, output_dir = "build/vignettes", quiet = TRUE, envir = new.env())'
+	$(RUN) Rscript tools/vignettes.R
 
 release: install-test
 	$(RUN) sh tools/release.sh

@@ -12,10 +12,10 @@ check_choice <- function(value, choices, name = deparse(substitute(value)),
                          several = FALSE) {
   sized <- length(value) == 1 || (several && length(value) > 1)
   if (!is.character(value) || !sized || anyNA(match(value, choices))) {
-    if (is.character(value) && sized) value <- setdiff(value, choices)[[1]]
+    found <- if (is.character(value) && sized) setdiff(value, choices)[[1]] else value
     abort(
       "`", name, "` must be one of ", enumerate(quoted(choices), Inf),
-      ", not ", describe_value(value), "."
+      ", not ", describe_value(found), "."
     )
   }
   as.character(value)
@@ -82,11 +82,21 @@ check_probability <- function(value, name = deparse(substitute(value))) {
   check_numbers(value, 0, 1, open = TRUE, name = name)
 }
 
-# One value for each predictor. Names, if there are any, decide the order.
-check_per_predictor <- function(value, layout, ...,
+# One value for each predictor. Names, if there are any, decide the order, and
+# predictors that they leave out get the `default`.
+check_per_predictor <- function(value, layout, ..., default = NULL,
                                 name = deparse(substitute(value))) {
-  numbers <- check_numbers(value, size = layout$width, ..., name = name)
   given <- if (is.matrix(value)) rownames(value) else names(value)
+  partial <- !is.null(default) && !is.null(given) && length(value) < layout$width
+  size <- if (partial) NA else layout$width
+  numbers <- check_numbers(value, size = size, ..., name = name)
+  if (partial) {
+    known <- fill_names(layout$names, layout$width)
+    if (!all(given %in% known)) {
+      abort("`", name, "` names ", quoted(setdiff(given, known)[[1]]), ", which is no predictor.")
+    }
+    return(replace(rep(default, layout$width), match_names(given, known, name), numbers))
+  }
   if (is.null(given) || is.null(layout$names)) {
     return(numbers)
   }
@@ -106,7 +116,11 @@ check_dots_empty <- function(...) {
   known <- setdiff(unlist(lapply(ours, \(f) names(formals(f)))), "...")
   distance <- utils::adist(given, known)
   close <- known[distance == min(distance) & distance <= nchar(given) / 3]
-  hint <- if (length(close)) paste0(" Did you mean `", close[[1]], "`?")
+  hint <- if (given %in% c("s", "mode", "alpha", "newx", "normalize", "foldid", "nfolds")) {
+    " For lars' and glmnet's arguments, see ?`signlasso-switching`."
+  } else if (length(close) > 0) {
+    paste0(" Did you mean `", close[[1]], "`?")
+  }
   abort("`", given, "` is not an argument here.", hint)
 }
 

@@ -114,7 +114,8 @@ coefficient_matrix <- function(object, models) {
 #' @return `coef()` gives the intercept and then one coefficient for each
 #'   predictor, in the units of the data. `predict()`, `fitted()` and
 #'   `residuals()` give one value for each row. For a path, each result is a
-#'   matrix with a column for each model. `nobs()` counts the rows that were used
+#'   matrix with a column for each model. `summary()` tabulates the non-zero
+#'   coefficients, or a path's knots. `nobs()` counts the rows that were used
 #'   and have any weight. `update()` refits with changed arguments.
 #'
 #' @section Saved fits:
@@ -184,6 +185,12 @@ fitted_values <- function(object, ...) {
 }
 
 #' @rdname signlasso_fit
+#' @export
+summary.signlasso_fit <- function(object, ...) {
+  tidy.signlasso_fit(object, ...)
+}
+
+#' @rdname signlasso_fit
 #' @importFrom stats nobs
 #' @export
 nobs.signlasso_fit <- function(object, ...) {
@@ -196,7 +203,8 @@ nobs.signlasso_fit <- function(object, ...) {
 #' @param evaluate Whether to fit, or only return the call.
 #' @importFrom stats update
 #' @export
-update.signlasso_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
+update.signlasso_fit <- function(object, formula., # nolint: object_name_linter.
+                                 ..., evaluate = TRUE) {
   caller <- parent.frame()
   call <- open_fit(object)$call
   call <- blaming("object", match.call(eval(call[[1]], caller), call))

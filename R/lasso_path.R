@@ -23,9 +23,9 @@
 #' @param standardize Whether the penalties apply to columns scaled to unit norm
 #'   (after centring, if there is an intercept). Coefficients always come back in
 #'   the units of the data.
-#' @param penalty_factor One factor for each predictor, used as given and matched
-#'   by name if it has names. 0 leaves a predictor out of the L1 penalty and `Inf`
-#'   excludes it.
+#' @param penalty_factor One factor for each predictor, used as given; or named
+#'   factors for some, with 1 for the rest. 0 leaves a predictor out of the L1
+#'   penalty and `Inf` excludes it.
 #' @param max_steps,max_size,min_lambda Stop after this many steps, before the
 #'   model has more predictors than this, or at this \eqn{\lambda}.
 #' @param weights One weight for each row, rescaled to a mean of 1. With a
@@ -82,7 +82,7 @@ path_options <- function(data, type, standardize, penalty_factor, positive,
     type = check_choice(type, c("lasso", "lar", "stagewise", "stepwise")),
     standardize = check_flag(standardize),
     penalty_factor = if (!is.null(penalty_factor)) {
-      check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE)
+      check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE, default = 1)
     },
     positive = check_flag(positive),
     ridge = if (identical(ridge, 0)) 0 else check_numbers(ridge, 0)

@@ -127,6 +127,6 @@ plot.signlasso_noise_study <- function(x, ...) {
   graphics::mtext("Rows used", 1, 0.5, outer = TRUE, cex = 0.9)
   graphics::mtext("Share that leave the noise feature out", 2, 0.4, outer = TRUE, cex = 0.9)
   labels <- as.expression(lapply(sigmas, function(value) bquote(sigma == .(value))))
-  do.call(legend_across, c(list(labels), series_style(seq_along(sigmas))))
+  do.call(legend_above, c(list(labels, panels = TRUE), series_style(seq_along(sigmas))))
   invisible(x)
 }

@@ -14,21 +14,17 @@ open_plot <- function(defaults, ...) {
   blaming("...", do.call(graphics::plot.default, arguments))
 }
 
-# A legend in the margin above the plot, clear of the data.
-legend_above <- function(labels, ...) {
+# A legend in one row, clear of the data: above the plot, or across the top of a
+# grid of `panels`.
+legend_above <- function(labels, ..., panels = FALSE) {
+  space <- if (panels) "ndc" else "npc"
+  size <- if (panels) 1.05 else 0.85
+  gap <- graphics::strwidth("M", cex = size)
   graphics::legend(
-    graphics::grconvertX(0.5, "npc"), graphics::grconvertY(1, "npc"), labels,
-    xjust = 0.5, yjust = 0, horiz = TRUE, bty = "n", xpd = NA, cex = 0.85,
-    text.width = NA, ...
-  )
-}
-
-# A legend across the top of a grid of panels.
-legend_across <- function(labels, ...) {
-  graphics::legend(
-    graphics::grconvertX(0.5, "ndc"), graphics::grconvertY(1, "ndc"), labels,
-    xjust = 0.5, yjust = 1, horiz = TRUE, bty = "n", xpd = NA,
-    text.width = NA, ...
+    graphics::grconvertX(0.5, space), graphics::grconvertY(1, space), labels,
+    xjust = 0.5, yjust = as.double(panels), horiz = TRUE, bty = "n", xpd = NA, cex = size,
+    text.width = abs(graphics::strwidth(labels, cex = size) + gap),
+    x.intersp = 0.5, seg.len = 1.5, ...
   )
 }
 

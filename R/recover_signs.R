@@ -11,7 +11,8 @@
 #'
 #' 1. **Choose a model.** Among thresholded lasso fits along the path, improved by
 #'    single adds, drops and swaps, minimise over models of \eqn{m} predictors
-#'    \deqn{\log RSS + \sum_{i=1}^m \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
+#'    \deqn{\log RSS + \sum_{i=1}^m
+#'      \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
 #'      log RSS + sum(log(1 + q(n-1-i, alpha / (2 (p-i+1)))^2 / (n-1-i))).}
 #' 2. **Test each predictor.** Its refitted t statistic must pass
 #'    \eqn{q(n-2-m, \alpha / (2p))}.
@@ -58,8 +59,9 @@
 #'
 #'   `as.data.frame()` has a row for each chosen predictor: `predictor`, `sign`,
 #'   `estimate`, `std_error`, `statistic`, `status`, `reason`, `group` (whether it
-#'   and its rivals are significant together) and `rivals` (a list of names, the
-#'   strongest first). `summary()` adds the [irrepresentability()] and
+#'   and its rivals are significant together) and `rivals`, as one string. The
+#'   fit's part `rivals` lists their names for each chosen predictor, the
+#'   strongest first. `summary()` adds the [irrepresentability()] and
 #'   [identifiability()] of the confirmed signs.
 #' @inherit signs references
 #' @examples
@@ -91,6 +93,8 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
     threshold_signs(data, fwer, method, covariance)
   }
   result$selected <- result$column[result$verdict == "confirmed"]
+  result$rivals <- lapply(result$rival_columns, column_names, training = data)
+  names(result$rivals) <- column_names(data, result$column)
   fields <- c(result, list(fwer = fwer, method = method))
   new_fit("signlasso_signs", data, sys.call(), fields)
 }

@@ -21,8 +21,8 @@
 #'
 #' @inheritParams lasso_path
 #' @param x A matrix, sparse matrix or data frame of predictors.
-#' @param signs One number for each predictor, of which only the sign counts; or a
-#'   fit, whose [signs()] are used.
+#' @param signs One number for each predictor, of which only the sign counts;
+#'   named numbers for the true ones; or a fit, whose [signs()] are used.
 #'
 #' @return One number.
 #' @references Zhao, P. and Yu, B. (2006). On model selection consistency of
@@ -71,7 +71,7 @@ sign_problem <- function(x, truth, intercept, standardize) {
   }
   if (is.logical(truth)) truth <- truth + 0
   truth <- without_intercept(truth, data$layout$width)
-  truth <- sign(check_per_predictor(truth, data$layout, name = "signs"))
+  truth <- sign(check_per_predictor(truth, data$layout, default = 0, name = "signs"))
   list(data = data, args = list(
     columns = which(truth != 0), signs = truth[truth != 0],
     standardize = check_flag(standardize)

@@ -10,7 +10,7 @@ study_estimators <- c("L", "aL", "BP", "BPk", "Lk", "Lks", "refit")
 #' | Name | Estimator |
 #' |---|---|
 #' | `L` | The lasso at `lambda`. |
-#' | `aL` | The adaptive lasso at `lambda`, with factors `1 / (abs(b) + 1e-7)` from the lasso at [lambda_amp()]. |
+#' | `aL` | The same with factors `1 / (abs(b) + 1e-7)`, from the lasso at [lambda_amp()]. |
 #' | `BP` | Basis pursuit, thresholded at a quantile of its largest null coefficient. |
 #' | `BPk` | Basis pursuit, thresholded at a quantile of its largest control coefficient. |
 #' | `Lk`, `Lks` | The lasso at [lambda_amp()] and at half of it, thresholded like `BPk`. |
@@ -178,6 +178,6 @@ plot.signlasso_recovery_study <- function(x, ..., marks = c(0.95, 0.05)) {
       }
     }
   }
-  do.call(legend_across, c(list(study_estimators[series]), series_style(series)))
+  do.call(legend_above, c(list(study_estimators[series], panels = TRUE), series_style(series)))
   invisible(x)
 }

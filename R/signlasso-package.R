@@ -8,7 +8,8 @@
 #' | Which model predicts best? | [cv_lasso()], [adaptive_lasso()], [path_criteria()] |
 #' | What is the exact fit of least L1 norm? | [basis_pursuit()] |
 #' | Which lasso coefficients are too small to believe? | [knockoff_threshold()] |
-#' | Can these signs be recovered at all? | [irrepresentability()], [identifiability()], [recovery_bound()] |
+#' | Can these signs be recovered at all? | [irrepresentability()], [identifiability()] |
+#' | What chance has the plain lasso? | [recovery_bound()] |
 #' | How many signs can my design support? | [recovery_curves()] |
 #' | Which penalty does theory suggest? | [lambda_for_bound()], [lambda_amp()] |
 #' | How strong must an effect be for me to find it? | [sign_recovery_study()] |

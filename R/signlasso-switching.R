@@ -29,11 +29,13 @@
 #' | `exclude` | a `penalty_factor` of `Inf` |
 #' | `lower.limits = 0` | `positive = TRUE` |
 #' | `dfmax` | `max_size` |
-#' | `alpha` and `s` | `lambda = s * alpha * sqrt(n)`, `ridge = s * (1 - alpha) / sqrt(mean((y - mean(y))^2))` |
+#' | `alpha` and `s` | `lambda = s * alpha * sqrt(n)`, `ridge = s * (1 - alpha) / sd_y` |
 #' | `relax = TRUE`, `gamma = 0` | `refit = TRUE` in `coef()` or `predict()` |
-#' | `cv.glmnet(foldid = )` | `cv_lasso(folds = )` |
+#' | `newx` | `newdata` |
+#' | `cv.glmnet()` with `foldid` or `nfolds` | `cv_lasso(folds = )` |
 #' | `s = "lambda.min"`, `"lambda.1se"` | `lambda = "min"`, `"1se"` |
 #'
+#' `sd_y` is `sqrt(mean((y - mean(y))^2))`.
 #' glmnet's ridge grows with `s`, while ours is fixed along a path, so each `s` needs
 #' its own fit. Without an intercept glmnet still scales columns by their centred
 #' norms; to match it, scale them yourself and use `standardize = FALSE`. Only

@@ -14,11 +14,10 @@ verdict_reasons <- c(
 as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_name_linter.
                                           optional = FALSE, ...) {
   training <- open_fit(x, "x")$training
-  names <- column_names(training)
   estimate <- unname(stats::coef(x)[x$column + 1])
   confirmed <- x$verdict == "confirmed"
   table <- data.frame(
-    predictor = names[x$column],
+    predictor = column_names(training, x$column),
     sign = as.integer(sign(estimate)),
     estimate = estimate,
     std_error = x$std_error,
@@ -27,7 +26,7 @@ as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_
     reason = unname(verdict_reasons[x$verdict]),
     group = x$verdict == "rivalled"
   )
-  table$rivals <- I(lapply(x$rivals, function(rivals) names[rivals]))
+  table$rivals <- vapply(x$rivals, paste, "", collapse = ", ", USE.NAMES = FALSE)
   table <- table[order(!confirmed, !table$group), ]
   rownames(table) <- NULL
   table
@@ -54,7 +53,7 @@ print.signlasso_signs <- function(x, ...) {
   if (!all(confirmed)) {
     cat("\nUncertain:\n")
     rank <- order(x$verdict != "confirmed", x$verdict != "rivalled")
-    table$rivals <- mapply(describe_rivals, x$rivals, x$column, list(x$training))[rank]
+    table$rivals <- mapply(describe_rivals, x$rival_columns, x$column, list(x$training))[rank]
     print_rows(table[!confirmed, c("predictor", "sign", "estimate", "reason", "rivals")])
   }
   if (any(table$group)) {
@@ -81,13 +80,14 @@ print_rows <- function(table, most = 40) {
   }
 }
 
-# Runs of neighbouring columns are shown as ranges, the strongest rival's first.
+# Runs of numbered columns are shown as ranges, the strongest rival's first.
 describe_rivals <- function(rivals, column, training) {
   ordered <- sort(c(rivals, column))
   runs <- split(ordered, cumsum(diff(c(-1, ordered)) != 1))
   runs <- lapply(runs, function(run) {
     run <- run[run != column]
-    if (length(run) > 2) list(run) else as.list(run)
+    numbered <- length(run) > 2 && all(grepl("[0-9]$", column_names(training, run)))
+    if (numbered) list(run) else as.list(run)
   })
   runs <- unlist(runs, recursive = FALSE)
   run_of_rival <- rep(seq_along(runs), lengths(runs))[match(rivals, unlist(runs))]

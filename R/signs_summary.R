@@ -47,7 +47,7 @@ print.signlasso_signs_summary <- function(x, ...) {
   explain(
     "Identifiability", x$identifiability,
     "a thresholded lasso recovers them once the effects are strong enough.",
-    "other predictors give the same fit with no larger an L1 norm, so no thresholded lasso can be relied on to find them."
+    "other predictors fit as well with no more L1 norm, so no threshold is sure to find them."
   )
   invisible(x)
 }

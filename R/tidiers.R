@@ -58,7 +58,8 @@ glance.signlasso_fit <- function(x, ...) { # nolint: object_name_linter.
 
 #' @rdname signlasso-tidiers
 #' @exportS3Method generics::augment
-augment.signlasso_fit <- function(x, data = NULL, newdata = NULL, ...) { # nolint: object_name_linter.
+augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
+                                  newdata = NULL, ...) {
   training <- open_fit(x, "x")$training
   fitted <- if (is.null(newdata)) fitted_values(x, ...) else stats::predict(x, newdata, ...)
   if (NCOL(fitted) != 1) {

@@ -41,22 +41,22 @@ report <- function(job, peer, seconds, target = NA) {
   invisible(data.frame(job, peer, ratio))
 }
 
-gaussian <- function(n, p) matrix(stats::rnorm(n * p), n)
+normal_matrix <- function(n, p) matrix(stats::rnorm(n * p), n)
 
 # Every design has columns of about unit variance, except the genotypes.
 designs <- list(
-  independent = function(n, p, rho) gaussian(n, p),
+  independent = function(n, p, rho) normal_matrix(n, p),
   equicorrelated = function(n, p, rho = 0.9) {
-    sqrt(rho) * stats::rnorm(n) + sqrt(1 - rho) * gaussian(n, p)
+    sqrt(rho) * stats::rnorm(n) + sqrt(1 - rho) * normal_matrix(n, p)
   },
   ar = function(n, p, rho = 0.9) {
-    x <- gaussian(n, p)
+    x <- normal_matrix(n, p)
     for (j in seq_len(p)[-1]) x[, j] <- rho * x[, j - 1] + sqrt(1 - rho^2) * x[, j]
     x
   },
   blocks = function(n, p, rho = 0.9) {
-    shared <- gaussian(n, ceiling(p / 5))[, ceiling(seq_len(p) / 5)]
-    sqrt(rho) * shared + sqrt(1 - rho) * gaussian(n, p)
+    shared <- normal_matrix(n, ceiling(p / 5))[, ceiling(seq_len(p) / 5)]
+    sqrt(rho) * shared + sqrt(1 - rho) * normal_matrix(n, p)
   },
   rare = function(n, p, rho) {
     frequency <- rep(stats::runif(p, 0.005, 0.05), each = n)
@@ -76,7 +76,7 @@ designs <- list(
   }
 )
 
-effects <- function(p, size, magnitude = 1, positive = FALSE) {
+draw_effects <- function(p, size, magnitude = 1, positive = FALSE) {
   signs <- if (positive) 1 else sample(c(-1, 1), size, TRUE)
   replace(numeric(p), sample.int(p, size), magnitude * signs)
 }
@@ -88,7 +88,7 @@ respond <- function(x, b, noise = stats::rnorm) {
 
 problem <- function(n, p, size = 20, design = "independent", ...) {
   x <- designs[[design]](n, p, ...)
-  list(x = x, y = respond(x, effects(p, size)))
+  list(x = x, y = respond(x, draw_effects(p, size)))
 }
 
 lasso_objective <- function(coefficients, x, y, lambda) {

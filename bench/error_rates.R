@@ -60,7 +60,7 @@ noises <- list(
 one_draw <- function(draw, cell) {
   set.seed(1e5 * as.integer(rownames(cell)) + draw)
   x <- designs[[cell$design]](cell$n, cell$p, cell$rho)
-  b <- effects(cell$p, cell$size, cell$magnitude, cell$positive)
+  b <- draw_effects(cell$p, cell$size, cell$magnitude, cell$positive)
   found <- tryCatch(
     signs(recover_signs(x, respond(x, b, noises[[cell$noise]]), method = method)),
     signlasso_argument_error = function(refusal) NULL

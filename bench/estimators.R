@@ -19,11 +19,11 @@ for (shape in list(c(100, 300), c(400, 2000))) {
   report(paste("basis_pursuit(),", shape[[1]], "x", shape[[2]]), "GLPK", seconds, 50)
 }
 
-x <- gaussian(100, 300)
+x <- normal_matrix(100, 300)
 sizes <- c(10, 25, 30, 40)
 glpk_curve <- function(size) {
   mean(replicate(10, {
-    b <- effects(300, size)
+    b <- draw_effects(300, size)
     glpk_pursuit(x, drop(x %*% b)) > size - 1e-6
   }))
 }
@@ -52,7 +52,7 @@ report("noise_feature_study(), the full grid", "lars loop", seconds, 100)
 
 # The six estimators of one cell, sharing each lars path as far as they can.
 lars_cell <- function(reps, rounds) {
-  x <- gaussian(100, 300)
+  x <- normal_matrix(100, 300)
   amp <- lambda_amp(100, 300, 5, 1, standardize = FALSE)
   fit <- function(x, y, lambda) {
     path <- lars::lars(x, y, normalize = FALSE, intercept = FALSE, use.Gram = TRUE)
@@ -60,14 +60,14 @@ lars_cell <- function(reps, rounds) {
   }
   lambda <- c(0, amp, amp / 2)
   largest <- replicate(rounds, {
-    b <- effects(300, 5)
+    b <- draw_effects(300, 5)
     y <- respond(x, b)
-    controls <- replicate(10, fit(cbind(x, gaussian(100, 30)), y, lambda)[-(1:300), ])
+    controls <- replicate(10, fit(cbind(x, normal_matrix(100, 30)), y, lambda)[-(1:300), ])
     c(max(abs(fit(x, y, 0)[b == 0])), apply(abs(controls), 2, max))
   })
   thresholds <- c(0, 0, apply(largest, 1, stats::quantile, 0.95))
   rowMeans(replicate(reps, {
-    b <- effects(300, 5)
+    b <- draw_effects(300, 5)
     y <- respond(x, b)
     found <- fit(x, y, c(81.18, 0, lambda))
     adaptive <- fit(sweep(x, 2, abs(found[, 4]) + 1e-7, "*"), y, 81.18)
@@ -83,7 +83,7 @@ report("sign_recovery_study(), 20 replicates and rounds", "lars loop", race(
 
 for (shape in list(c(600, 200), c(1500, 500))) {
   x <- designs$ar(shape[[1]], shape[[2]], 0.5)
-  y <- respond(x, effects(shape[[2]], 40, 0.3))
+  y <- respond(x, draw_effects(shape[[2]], 40, 0.3))
   name <- paste0("knockoff_filter(), ", shape[[1]], " x ", shape[[2]])
   report(paste(name, "fixed"), "knockoff", race(
     \() knockoff_filter(x, y),

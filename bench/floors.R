@@ -5,11 +5,11 @@ source("bench/common.R")
 set.seed(1)
 options(matprod = "blas")
 
-square <- gaussian(2000, 2000)
+square <- normal_matrix(2000, 2000)
 peak <- 2000^3 / race(\() square %*% square)
 large <- matrix(1, 5000, 20000)
 bandwidth <- 8 * length(large) / race(\() crossprod(large, numeric(5000)))
-cached <- gaussian(500, 500)
+cached <- normal_matrix(500, 500)
 cache_bandwidth <- 8 * length(cached) / race(\() crossprod(cached, numeric(500)))
 cat(sprintf(
   "Peak %.1f G multiply-adds/s; memory %.1f GB/s; 2 MB in cache %.1f GB/s\n",
@@ -27,7 +27,10 @@ path_floor <- function(fit, x) {
 
 show <- function(job, floor, call) {
   seconds <- race(call)
-  cat(sprintf("%-36s %9.2f ms, floor %8.2f ms: %.1fx\n", job, 1000 * seconds, 1000 * floor, seconds / floor))
+  cat(
+    ,
+    sprintf("%-36s %9.2f ms, floor %8.2f ms: %.1fx\n", job, 1000 * seconds, 1000 * floor, seconds / floor)
+  )
 }
 
 for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(1000, 20000, 200))) {
@@ -42,12 +45,15 @@ for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(100
   show(paste("recover_signs(),", name), floor, \() recover_signs(data$x, data$y))
   fit <- cv_lasso(data$x, data$y)
   shared <- if (shape[[1]] > shape[[2]]) 9 * length(data$x) * shape[[2]] / 2 / peak else 0
-  show(paste("cv_lasso(),", name), 11 * path_floor(fit$path, data$x) - shared, \() cv_lasso(data$x, data$y))
+  show(
+    paste("cv_lasso(),", name), 11 * path_floor(fit$path, data$x) - shared,
+    \() cv_lasso(data$x, data$y)
+  )
 }
 
 # For sparse x only the two triangular solves of each knot are unavoidable.
 x <- Matrix::rsparsematrix(3000, 2500, 0.005)
-y <- respond(x, effects(2500, 30))
+y <- respond(x, draw_effects(2500, 30))
 lambda <- min(glmnet::glmnet(x, y)$lambda) * sqrt(3000)
 call <- \() lasso_path(x, y, min_lambda = lambda)
 show("path, sparse 3000 x 2500", 8 * sum(summary(call())$size^2) / cache_bandwidth, call)

@@ -28,7 +28,7 @@ draw_input <- function(kind) {
   }
   size <- sample(c(0, 5, min(p, 30), p), 1)
   name <- sprintf("%s %d x %d, %s, k=%d", kind, n, p, design, size)
-  list(name = name, x = x, y = respond(x, effects(p, size, 3 / sqrt(max(size, 1)))))
+  list(name = name, x = x, y = respond(x, draw_effects(p, size, 3 / sqrt(max(size, 1)))))
 }
 
 compare <- function(input, with_cv) {

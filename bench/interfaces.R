@@ -31,7 +31,7 @@ cat(sprintf("%-56s %9s %9s\n", "", "1 thread", "2 threads"))
 for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
   integer <- designs$linkage(shape[[1]], shape[[2]], 0.7)
   x <- integer + 0
-  b <- effects(ncol(x), 10)
+  b <- draw_effects(ncol(x), 10)
   y <- respond(x, b)
   inputs <- list(
     x = x, y = y, b = b, integer = integer, frame = data.frame(x, y),
@@ -99,4 +99,7 @@ grow("path, 5,000 rows x 200", \(times) problem(5000 * times, 200), path)
 grow("path, 200 x 10,000 columns", \(times) problem(200, 10000 * times), path)
 grow("recover_signs(), 5,000 rows x 200", \(times) problem(5000 * times, 200), main_job)
 grow("recover_signs(), 200 x 10,000 columns", \(times) problem(200, 10000 * times, 5), main_job)
-grow("noise study, 20 replicates", identity, \(times) noise_feature_study(y ~ ., diabetes, reps = 20 * times))
+grow(
+  "noise study, 20 replicates", identity,
+  \(times) noise_feature_study(y ~ ., diabetes, reps = 20 * times)
+)

@@ -56,7 +56,7 @@ measure <- function(cell, count, filter) {
   outcomes <- parallel::mclapply(seq_len(count), mc.cores = 2, function(draw) {
     set.seed(draw)
     x <- designs[[cell$design]](cell$n, cell$p, cell$rho) + cell$shift
-    b <- effects(cell$p, cell$size, cell$magnitude)
+    b <- draw_effects(cell$p, cell$size, cell$magnitude)
     true <- b[filter(cell, x, respond(x, b), covariance)] != 0
     c(sum(!true) / max(1, length(true)), sum(true) / max(1, cell$size))
   })

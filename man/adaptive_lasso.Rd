@@ -46,9 +46,9 @@ error of the least; \code{"min"}; or numbers.}
 (after centring, if there is an intercept). Coefficients always come back in
 the units of the data.}
 
-\item{penalty_factor}{One factor for each predictor, used as given and matched
-by name if it has names. 0 leaves a predictor out of the L1 penalty and \code{Inf}
-excludes it.}
+\item{penalty_factor}{One factor for each predictor, used as given; or named
+factors for some, with 1 for the rest. 0 leaves a predictor out of the L1
+penalty and \code{Inf} excludes it.}
 
 \item{weights}{One weight for each row, rescaled to a mean of 1. With a
 formula it may name a column of the data.}

@@ -12,8 +12,8 @@ identifiability(x, signs, intercept = TRUE, standardize = TRUE, ...)
 \arguments{
 \item{x}{A matrix, sparse matrix or data frame of predictors.}
 
-\item{signs}{One number for each predictor, of which only the sign counts; or a
-fit, whose \code{\link[=signs]{signs()}} are used.}
+\item{signs}{One number for each predictor, of which only the sign counts;
+named numbers for the true ones; or a fit, whose \code{\link[=signs]{signs()}} are used.}
 
 \item{intercept}{Whether to fit an unpenalised intercept.}
 

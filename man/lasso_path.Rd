@@ -37,9 +37,9 @@ predictor most correlated with the residual and refits by least squares.}
 (after centring, if there is an intercept). Coefficients always come back in
 the units of the data.}
 
-\item{penalty_factor}{One factor for each predictor, used as given and matched
-by name if it has names. 0 leaves a predictor out of the L1 penalty and \code{Inf}
-excludes it.}
+\item{penalty_factor}{One factor for each predictor, used as given; or named
+factors for some, with 1 for the rest. 0 leaves a predictor out of the L1
+penalty and \code{Inf} excludes it.}
 
 \item{max_steps, max_size, min_lambda}{Stop after this many steps, before the
 model has more predictors than this, or at this \eqn{\lambda}.}

@@ -62,8 +62,9 @@ selection. \code{sigma} estimates the noise level.
 
 \code{as.data.frame()} has a row for each chosen predictor: \code{predictor}, \code{sign},
 \code{estimate}, \code{std_error}, \code{statistic}, \code{status}, \code{reason}, \code{group} (whether it
-and its rivals are significant together) and \code{rivals} (a list of names, the
-strongest first). \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and
+and its rivals are significant together) and \code{rivals}, as one string. The
+fit's part \code{rivals} lists their names for each chosen predictor, the
+strongest first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and
 \code{\link[=identifiability]{identifiability()}} of the confirmed signs.
 }
 \description{
@@ -79,7 +80,8 @@ Student's t on \eqn{d} degrees of freedom:
 \enumerate{
 \item \strong{Choose a model.} Among thresholded lasso fits along the path, improved by
 single adds, drops and swaps, minimise over models of \eqn{m} predictors
-\deqn{\log RSS + \sum_{i=1}^m \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
+\deqn{\log RSS + \sum_{i=1}^m
+     \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
      log RSS + sum(log(1 + q(n-1-i, alpha / (2 (p-i+1)))^2 / (n-1-i))).}
 \item \strong{Test each predictor.} Its refitted t statistic must pass
 \eqn{q(n-2-m, \alpha / (2p))}.

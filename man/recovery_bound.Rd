@@ -31,8 +31,8 @@ lambda_for_bound(
 \arguments{
 \item{x}{A matrix, sparse matrix or data frame of predictors.}
 
-\item{signs}{One number for each predictor, of which only the sign counts; or a
-fit, whose \code{\link[=signs]{signs()}} are used.}
+\item{signs}{One number for each predictor, of which only the sign counts;
+named numbers for the true ones; or a fit, whose \code{\link[=signs]{signs()}} are used.}
 
 \item{lambda}{Values of \eqn{\lambda}, on the scale of \code{\link[=lasso_path]{lasso_path()}}.}
 

@@ -66,7 +66,7 @@ replicate draws \code{size} true predictors with coefficients of plus or minus
 \tabular{ll}{
    Name \tab Estimator \cr
    \code{L} \tab The lasso at \code{lambda}. \cr
-   \code{aL} \tab The adaptive lasso at \code{lambda}, with factors \code{1 / (abs(b) + 1e-7)} from the lasso at \code{\link[=lambda_amp]{lambda_amp()}}. \cr
+   \code{aL} \tab The same with factors \code{1 / (abs(b) + 1e-7)}, from the lasso at \code{\link[=lambda_amp]{lambda_amp()}}. \cr
    \code{BP} \tab Basis pursuit, thresholded at a quantile of its largest null coefficient. \cr
    \code{BPk} \tab Basis pursuit, thresholded at a quantile of its largest control coefficient. \cr
    \code{Lk}, \code{Lks} \tab The lasso at \code{\link[=lambda_amp]{lambda_amp()}} and at half of it, thresholded like \code{BPk}. \cr

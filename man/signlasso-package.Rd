@@ -14,7 +14,8 @@
    Which model predicts best? \tab \code{\link[=cv_lasso]{cv_lasso()}}, \code{\link[=adaptive_lasso]{adaptive_lasso()}}, \code{\link[=path_criteria]{path_criteria()}} \cr
    What is the exact fit of least L1 norm? \tab \code{\link[=basis_pursuit]{basis_pursuit()}} \cr
    Which lasso coefficients are too small to believe? \tab \code{\link[=knockoff_threshold]{knockoff_threshold()}} \cr
-   Can these signs be recovered at all? \tab \code{\link[=irrepresentability]{irrepresentability()}}, \code{\link[=identifiability]{identifiability()}}, \code{\link[=recovery_bound]{recovery_bound()}} \cr
+   Can these signs be recovered at all? \tab \code{\link[=irrepresentability]{irrepresentability()}}, \code{\link[=identifiability]{identifiability()}} \cr
+   What chance has the plain lasso? \tab \code{\link[=recovery_bound]{recovery_bound()}} \cr
    How many signs can my design support? \tab \code{\link[=recovery_curves]{recovery_curves()}} \cr
    Which penalty does theory suggest? \tab \code{\link[=lambda_for_bound]{lambda_for_bound()}}, \code{\link[=lambda_amp]{lambda_amp()}} \cr
    How strong must an effect be for me to find it? \tab \code{\link[=sign_recovery_study]{sign_recovery_study()}} \cr

@@ -35,13 +35,15 @@ L1 norm, with centred unit-norm columns. That is the \eqn{\lambda} of lars. Belo
    \code{exclude} \tab a \code{penalty_factor} of \code{Inf} \cr
    \code{lower.limits = 0} \tab \code{positive = TRUE} \cr
    \code{dfmax} \tab \code{max_size} \cr
-   \code{alpha} and \code{s} \tab \code{lambda = s * alpha * sqrt(n)}, \code{ridge = s * (1 - alpha) / sqrt(mean((y - mean(y))^2))} \cr
+   \code{alpha} and \code{s} \tab \code{lambda = s * alpha * sqrt(n)}, \code{ridge = s * (1 - alpha) / sd_y} \cr
    \code{relax = TRUE}, \code{gamma = 0} \tab \code{refit = TRUE} in \code{coef()} or \code{predict()} \cr
-   \code{cv.glmnet(foldid = )} \tab \code{cv_lasso(folds = )} \cr
+   \code{newx} \tab \code{newdata} \cr
+   \code{cv.glmnet()} with \code{foldid} or \code{nfolds} \tab \code{cv_lasso(folds = )} \cr
    \code{s = "lambda.min"}, \code{"lambda.1se"} \tab \code{lambda = "min"}, \code{"1se"} \cr
 }
 
 
+\code{sd_y} is \code{sqrt(mean((y - mean(y))^2))}.
 glmnet's ridge grows with \code{s}, while ours is fixed along a path, so each \code{s} needs
 its own fit. Without an intercept glmnet still scales columns by their centred
 norms; to match it, scale them yourself and use \code{standardize = FALSE}. Only

@@ -6,6 +6,7 @@
 \alias{predict.signlasso_fit}
 \alias{fitted.signlasso_fit}
 \alias{residuals.signlasso_fit}
+\alias{summary.signlasso_fit}
 \alias{nobs.signlasso_fit}
 \alias{update.signlasso_fit}
 \title{Use a fitted model}
@@ -17,6 +18,8 @@
 \method{fitted}{signlasso_fit}(object, ...)
 
 \method{residuals}{signlasso_fit}(object, ...)
+
+\method{summary}{signlasso_fit}(object, ...)
 
 \method{nobs}{signlasso_fit}(object, ...)
 
@@ -45,7 +48,8 @@ unless \code{newdata} holds them by name.}
 \code{coef()} gives the intercept and then one coefficient for each
 predictor, in the units of the data. \code{predict()}, \code{fitted()} and
 \code{residuals()} give one value for each row. For a path, each result is a
-matrix with a column for each model. \code{nobs()} counts the rows that were used
+matrix with a column for each model. \code{summary()} tabulates the non-zero
+coefficients, or a path's knots. \code{nobs()} counts the rows that were used
 and have any weight. \code{update()} refits with changed arguments.
 }
 \description{

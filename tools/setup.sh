@@ -18,7 +18,7 @@ if [ "$job" != demo ]; then
   packages="$packages knitr rmarkdown lintr roxygen2 remotes"
 fi
 
-# Each R gets its own library, so that the user's is never touched.
+# Each R gets its own library and compiled crates, and the user's are never touched.
 select_library() {
   R_LIBS="$cache/library-$(Rscript -e 'cat(R.home(), R.version.string)' | cksum | cut -d' ' -f1)"
   mkdir -p "$R_LIBS"
@@ -99,5 +99,5 @@ fi
 
 cat >build/env.sh <<EOF
 export PATH="$PATH" R_LIBS="$R_LIBS" PYTHON="$cache/python/bin/python"
-export SIGNLASSO_TARGET_DIR="$cache/target" CARGO_TARGET_DIR="$cache/target"
+export SIGNLASSO_TARGET_DIR="$R_LIBS-target" CARGO_TARGET_DIR="$R_LIBS-target"
 EOF

@@ -2,7 +2,10 @@
 # them in inst/COPYRIGHTS. Run in a copy of the package.
 
 cargo <- function(...) {
-  output <- system2("cargo", c(..., "--locked", "--manifest-path", "src/rust/Cargo.toml"), stdout = TRUE)
+  output <- system2(
+    "cargo", c(..., "--locked", "--manifest-path", "src/rust/Cargo.toml"),
+    stdout = TRUE
+  )
   stopifnot(is.null(attr(output, "status")))
   output
 }
@@ -19,7 +22,9 @@ tree <- cargo(
   "--format", shQuote("{p}|{l}|{r}"), paste0("--target=", targets)
 )
 tree <- sort(unique(sub(" \\(\\*\\)$", "", tree[nzchar(tree) & !startsWith(tree, "signlasso")])))
-crates <- utils::read.table(text = tree, sep = "|", quote = "", comment.char = "", col.names = c("crate", "licence", "home"))
+crates <- utils::read.table(
+  text = tree, sep = "|", quote = "", comment.char = "", col.names = c("crate", "licence", "home")
+)
 crates$folder <- sub("^(\\S+) v(\\S+).*", "\\1-\\2", crates$crate)
 
 for (folder in list.dirs(vendor, recursive = FALSE)) {

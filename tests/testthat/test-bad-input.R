@@ -98,11 +98,13 @@ test_that("every argument of every export survives every kind of bad value", {
   expect_setequal(names(calls), getNamespaceExports("signlasso"))
   for (name in names(calls)) {
     expect_robust(name, calls[[name]], c(setdiff(names(formals(name)), "..."), "misspelt"))
-    for (left_out in names(calls[[name]])[1:min(2, length(calls[[name]]))]) {
+    for (left_out in head(names(calls[[name]]), 2)) {
       expect_null(misbehaviour(\() do.call(name, replace(calls[[name]], left_out, NULL))), name)
     }
   }
-  expect_robust("lasso_path", list(formula = y ~ ., data = diabetes), c("formula", "data", "na.action"))
+  expect_robust(
+    "lasso_path", list(formula = y ~ ., data = diabetes), c("formula", "data", "na.action")
+  )
 })
 
 test_that("so do the methods", {

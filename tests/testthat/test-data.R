@@ -96,7 +96,9 @@ test_that("missing rows follow na.action", {
   expect_equal(is.na(predict(fit, airquality, lambda = 0)[, 1]), is.na(airquality$Solar.R))
   expect_equal(nobs(lasso_path(Ozone ~ . - Solar.R, airquality)), 116)
   padded <- lasso_path(Ozone ~ ., airquality, na.action = na.exclude)
-  expect_same(residuals(padded, lambda = 0), residuals(lm(Ozone ~ ., airquality, na.action = na.exclude)))
+  expect_same(
+    residuals(padded, lambda = 0), residuals(lm(Ozone ~ ., airquality, na.action = na.exclude))
+  )
   expect_refused(lasso_path(Ozone ~ ., airquality, na.action = na.fail), "missing values")
   expect_length(cv_lasso(Ozone ~ ., airquality, folds = airquality$Month)$folds, 111)
   airquality$Wind[[7]] <- Inf
@@ -106,7 +108,9 @@ test_that("missing rows follow na.action", {
 test_that("prediction names what is wrong with new data", {
   for (fit in list(lasso_path(y ~ ., people), lasso_path(y ~ site * height, people))) {
     expect_refused(predict(fit, people[-1]), "nothing named \"height\"")
-    expect_refused(predict(fit, transform(people, site = "unused")), "\"site\".*not seen: \"unused\"")
+    expect_refused(
+      predict(fit, transform(people, site = "unused")), "\"site\".*not seen: \"unused\""
+    )
     expect_refused(predict(fit, transform(people, height = "tall")), "\"height\".*categories")
     expect_refused(predict(fit, cbind(people, people[1])), "more than one column")
   }
@@ -133,7 +137,9 @@ test_that("numbers as text, and ids, are refused by name", {
   with_id <- cbind(people, who = paste0("P", 1:60))
   expect_refused(lasso_path(y ~ ., with_id), "\"who\".*an id")
   expect_same(least_squares(y ~ . - who, with_id), least_squares(y ~ ., people))
-  expect_length(least_squares(y ~ dose, data.frame(dose = c("5 mg", "10 mg", "20 mg"), y = people$y)), 3)
+  expect_length(
+    least_squares(y ~ dose, data.frame(dose = c("5 mg", "10 mg", "20 mg"), y = people$y)), 3
+  )
 })
 
 test_that("values for each predictor are matched by name", {
@@ -142,4 +148,9 @@ test_that("values for each predictor are matched by name", {
     coef(lasso_path(y ~ ., diabetes, penalty_factor = rev(factors))),
     coef(lasso_path(y ~ ., diabetes, penalty_factor = 1:10))
   )
+  expect_same(
+    coef(lasso_path(y ~ ., diabetes, penalty_factor = c(sex = 0))),
+    coef(lasso_path(y ~ ., diabetes, penalty_factor = replace(rep(1, 10), 2, 0)))
+  )
+  expect_refused(irrepresentability(diabetes_x, c(mass = 1)), "names \"mass\"")
 })

@@ -103,7 +103,10 @@ test_that("recovery curves match the reference", {
     )
     rows <- table[table$setting == setting & table$size %in% sizes[[setting]], ]
     # The reference is for another draw of the design.
-    expect_within(curves$probability, as.vector(rbind(rows$irrepresentable, rows$identifiable)), 3 * curves$se + 0.05)
+    expect_within(
+      curves$probability, as.vector(rbind(rows$irrepresentable, rows$identifiable)),
+      3 * curves$se + 0.05
+    )
   }
   expect_contains(plotted_text(plot(curves)), "Identifiable")
 })

@@ -19,7 +19,8 @@ test_that("Gaussian knockoffs have the stated joint law", {
   set.seed(1)
   covariance <- toeplitz(0.6^(0:3)) * outer(1:4, 1:4)
   x <- matrix(rnorm(4e5), ncol = 4) %*% chol(covariance) + 7
-  for (copies in list(knockoffs(x, covariance = covariance, mean = rep(7, 4)), knockoffs(x, "gaussian"))) {
+  known <- knockoffs(x, covariance = covariance, mean = rep(7, 4))
+  for (copies in list(known, knockoffs(x, "gaussian"))) {
     expect_within(colMeans(copies), 7, 0.05)
     expect_within(cor(copies), cor(x), 0.015)
     difference <- cor(x) - cor(x, copies)

@@ -22,7 +22,8 @@ test_that("the threshold is Bonferroni's, for few rows and for many", {
 })
 
 test_that("strong signs are found with more columns than rows", {
-  for (data in list(simulated(100, 300, 20, 2), simulated(100, 300, 5, 5, 0.9), simulated(600, 1500, 90, 1))) {
+  for (shape in list(c(100, 300, 20, 2), c(100, 300, 5, 5, 0.9), c(600, 1500, 90, 1))) {
+    data <- do.call(simulated, as.list(shape))
     expect_same(signs(recover_signs(data$x, data$y)), sign(data$b))
   }
 })
@@ -38,12 +39,13 @@ test_that("the answer is fixed, and leaves R's random stream alone", {
 
 test_that("the Nile's break is a group of neighbouring years", {
   x <- outer(1871:1970, setNames(nm = 1872:1970), ">=")
-  table <- as.data.frame(recover_signs(x, Nile))
+  fit <- recover_signs(x, Nile)
+  table <- as.data.frame(fit)
   expect_equal(table[c("predictor", "sign", "status", "group")], data.frame(
     predictor = "1899", sign = -1L, status = "uncertain", group = TRUE
   ))
-  expect_contains(table$rivals[[1]], c("1898", "1900"))
-  expect_within(as.numeric(table$rivals[[1]]), 1899, 6)
+  expect_contains(fit$rivals[["1899"]], c("1898", "1900"))
+  expect_within(as.numeric(fit$rivals[["1899"]]), 1899, 6)
 })
 
 test_that("noiseless, constant and duplicated data are handled", {
@@ -57,7 +59,7 @@ test_that("noiseless, constant and duplicated data are handled", {
     fit <- recover_signs(cbind(data$x, 3 - 2 * data$x[, 1]), y)
     expect_same(signs(fit), c(0, sign(data$b[-1]), 0))
     last <- as.data.frame(fit)[4, ]
-    expect_setequal(c(last$predictor, last$rivals[[1]]), c("x1", "x101"))
+    expect_setequal(c(last$predictor, last$rivals), c("x1", "x101"))
   }
 })
 

@@ -68,7 +68,9 @@ test_that("the README's code runs, and prints what it shows", {
   fences <- which(startsWith(lines, "```"))
   starts <- which(lines == "```r")
   code <- lines[unlist(Map(seq, starts + 1, fences[match(starts, fences) + 1] - 1))]
-  printed <- capture.output(source(exprs = parse(text = code), local = new.env(), print.eval = TRUE))
+  printed <- capture.output(
+    source(exprs = parse(text = code), local = new.env(), print.eval = TRUE)
+  )
   shown <- sub("^#> ?", "", grep("^#>", code, value = TRUE))
   expect_gt(length(shown), 0)
   expect_contains(printed, shown)

@@ -13,7 +13,9 @@ test_that("its defaults on diabetes are the paper's grid", {
   set.seed(1)
   study <- noise_feature_study(diabetes_x, diabetes_y)
   expect_named(study, c("n", "sigma", "size", "rejection", "se"))
-  expect_equal(lapply(study[1:3], unique), list(n = seq(20, 440, 20), sigma = 10^-(1:3), size = 1:9))
+  expect_equal(
+    lapply(study[1:3], unique), list(n = seq(20, 440, 20), sigma = 10^-(1:3), size = 1:9)
+  )
   three <- subset(attr(study, "inclusion"), n == 440 & size == 3 & inclusion == 1)
   expect_setequal(three$feature, c("bmi", "bp", "ltg"))
   expect_equal(attr(study, "correlation"), cor(diabetes_x))
@@ -98,6 +100,9 @@ test_that("progress shows only when asked, and only for long runs", {
   }
   expect_silent(run(show = FALSE, patience = 0))
   expect_silent(run(show = TRUE, patience = 60))
-  shown <- capture.output(expect_message(run(show = TRUE, patience = 0), "Working"), type = "message")
+  shown <- capture.output(
+    expect_message(run(show = TRUE, patience = 0), "Working"),
+    type = "message"
+  )
   expect_match(shown, "50%", all = FALSE)
 })

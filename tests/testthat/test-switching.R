@@ -56,10 +56,14 @@ test_that("cross-validation matches cv.glmnet on the same folds and grid", {
     scale <- if (standardize) sqrt(n) else n
     options <- list(x, y, weights = 1 + folds %% 3, standardize = standardize)
     ours <- do.call(cv_lasso, c(options, list(folds = folds, lambda = grid * scale)))
-    theirs <- do.call(glmnet::cv.glmnet, c(options, list(foldid = folds, lambda = grid), glmnet_exact()))
+    theirs <- do.call(
+      glmnet::cv.glmnet, c(options, list(foldid = folds, lambda = grid), glmnet_exact())
+    )
     expect_same(ours$curve$error, theirs$cvm, 1e-6)
     expect_same(ours$curve$se, theirs$cvsd, 1e-5)
-    expect_same(c(ours$lambda_min, ours$lambda_1se) / scale, c(theirs$lambda.min, theirs$lambda.1se))
+    expect_same(
+      c(ours$lambda_min, ours$lambda_1se) / scale, c(theirs$lambda.min, theirs$lambda.1se)
+    )
   }
 })
 

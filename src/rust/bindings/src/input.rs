@@ -4,7 +4,7 @@ use extendr_api::AsTypedSlice;
 use extendr_api::prelude::*;
 use ndarray::{ArrayView2, ShapeBuilder};
 use signlasso_core::design::{Column, Design, Response, Rows};
-use signlasso_core::error::{Error, Result};
+use signlasso_core::error::{Error, Result, reserve};
 use signlasso_core::path::{Kind, Knots, Options, Position};
 use signlasso_core::random::Seed;
 use signlasso_core::runtime::Runtime;
@@ -86,6 +86,7 @@ impl Args {
         let (rows, mut columns) = (self.count("rows"), Vec::new());
         for block in self.get(name).and_then(Robj::as_list).expect("a list of blocks").values() {
             let whole = block.len() % rows == 0;
+reserve(&mut columns, block.len() / rows)?;
             if let Some(values) = block.as_typed_slice().filter(|_| whole) {
                 columns.extend(<[f64]>::chunks_exact(values, rows).map(Column::from));
             } else if let Some(values) = integer_values(&block).filter(|_| whole) {
@@ -138,7 +139,9 @@ impl Args {
         let (starts, columns) = (self.integers("start"), self.integers("index"));
         let (values, intercepts) = (self.numbers("value"), self.numbers("offset"));
         let sound = starts.len() == intercepts.len() + 1
-            && starts.first() == Some(&0) && starts.is_sorted() && starts.last() == Some(&(columns.len() as i32))
+            && starts.first() == Some(&0)
+            && starts.is_sorted()
+            && starts.last() == Some(&(columns.len() as i32))
             && columns.len() == values.len()
             && columns.iter().fold(true, |all, &j| all & ((j as usize) < width));
         let damaged = || Error::invalid("object", "has damaged coefficients. Fit it again.");

@@ -35,7 +35,8 @@ pub fn describe_recovery(recovery: &Recovery) -> Result<List> {
         statistic = each(|finding| finding.statistic),
         std_error = each(|finding| finding.standard_error),
         verdict = findings.iter().map(verdict).collect::<Strings>(),
-        rivals = List::from_values(findings.iter().map(|f| indices(f.rivals.iter().copied()))),
+        rival_columns =
+            List::from_values(findings.iter().map(|f| indices(f.rivals.iter().copied()))),
         threshold = recovery.threshold,
         sigma = recovery.sigma,
         runner_up = indices(recovery.runner_up.map(|(column, _)| column)),

@@ -48,7 +48,8 @@ fn cholesky_inverts_across_strips_and_refuses_indefinite_matrices() {
     let runtime = Runtime::new(2, || false);
     for size in [1, 7, 150, 300] {
         let mut gram = linalg::cross_product(gaussian(2 * size, size).view(), &runtime).unwrap();
-        let inverse = Cholesky::new(gram.clone(), &runtime).unwrap().unwrap().inverse(&runtime).unwrap();
+        let inverse =
+            Cholesky::new(gram.clone(), &runtime).unwrap().unwrap().inverse(&runtime).unwrap();
         assert!((independent(&gram) * independent(&inverse)).is_identity(1e-10));
         gram[(size - 1, size - 1)] = -1.0;
         assert!(Cholesky::new(gram, &runtime).unwrap().is_none());
@@ -61,13 +62,16 @@ fn the_sketch_stays_within_its_error() {
         let mut x = gaussian(rows, 20);
         x[(0, 0)] = 1e9;
         let design = design(&x);
-        let (sketch, loaded) = (design.sketch(&Runtime::default()).unwrap(), design.load_all(0..20).unwrap());
+        let (sketch, loaded) =
+            (design.sketch(&Runtime::default()).unwrap(), design.load_all(0..20).unwrap());
         let (mut rounded, mut products) = (Rounded::default(), [0.0; 20]);
         for vector in [loaded.col(0), loaded.col(7), x.col(3)] {
             sketch.round(vector, &mut rounded);
             sketch.dots(0..20, &rounded, &mut products);
             for (j, product) in products.iter().enumerate() {
-                assert!((product - dot(loaded.col(j), vector)).abs() <= sketch.error() * norm(vector));
+                assert!(
+                    (product - dot(loaded.col(j), vector)).abs() <= sketch.error() * norm(vector)
+                );
             }
         }
     }

@@ -15,18 +15,28 @@ fn breach(x: &Matrix, y: &[f64]) -> f64 {
     let runtime = Runtime::default();
     let design = Design::new(matrix_columns(x), Rows::new(y.len(), None, false), &runtime).unwrap();
     let response = design.response(y).unwrap();
-    let path = path::solve(&design, &response, &Options { standardize: false, ..Options::LASSO }, &runtime);
+    let path = path::solve(
+        &design,
+        &response,
+        &Options { standardize: false, ..Options::LASSO },
+        &runtime,
+    );
     let (path, _) = path.unwrap().into_caller_units(&design, &response).unwrap();
     assert_eq!((path.stop, path.lambdas.last()), (Stop::Complete, Some(&0.0)));
 
-    let (x, y) = (DMatrix::from_fn(y.len(), x.ncols(), |i, j| x[(i, j)]), DVector::from_row_slice(y));
+    let (x, y) =
+        (DMatrix::from_fn(y.len(), x.ncols(), |i, j| x[(i, j)]), DVector::from_row_slice(y));
     let mut worst: f64 = 0.0;
     for half in 0..2 * path.lambdas.len() - 1 {
         let position = Position { knot: half / 2, fraction: 0.5 * (half % 2) as f64 };
         let lambda = position.interpolate(&path.lambdas);
         let b = DVector::from_vec(path.knots().coefficients(position, x.ncols()));
         for (c, b) in x.tr_mul(&(&y - &x * &b)).iter().zip(&b) {
-            worst = worst.max(if *b == 0.0 { c.abs() - lambda } else { (c - lambda * b.signum()).abs() });
+            worst = worst.max(if *b == 0.0 {
+                c.abs() - lambda
+            } else {
+                (c - lambda * b.signum()).abs()
+            });
         }
     }
     worst / path.lambdas[0].max(1.0)

@@ -33,7 +33,8 @@ impl Gaps {
         let size = precision.free.len();
         let inverse = &precision.matrix;
         let factor = Cholesky::new(linalg::from_fn(size, size, |i, j| inverse[(i, j)])?, runtime)?;
-        let conditional_variances: Vec<f64> = inverse.diag().iter().map(|value| value.recip()).collect();
+        let conditional_variances: Vec<f64> =
+            inverse.diag().iter().map(|value| value.recip()).collect();
         let search = Search {
             covariance: factor.ok_or_else(too_collinear)?.inverse(runtime)?,
             importance: importance(&conditional_variances),
@@ -42,9 +43,11 @@ impl Gaps {
         let mut values = match method {
             _ if size == 0 => Vec::new(),
             Method::Mvr => {
-                {
-let start = conditional_variances.iter().zip(&search.importance).map(|(v, share)| v * share.powf(0.25));
-search.minimize(Goal::Mvr, search.shrink_to_fit(start.collect())?, 1e-3)? }
+                let start = conditional_variances
+                    .iter()
+                    .zip(&search.importance)
+                    .map(|(v, share)| v * share.powf(0.25));
+                search.minimize(Goal::Mvr, search.shrink_to_fit(start.collect())?, 1e-3)?
             }
             Method::Sdp => search.sdp(search.shrink_to_fit(conditional_variances)?)?,
             Method::Equi => search.equi()?,
@@ -115,7 +118,8 @@ impl Search<'_> {
     }
 
     fn equi(&self) -> Result<Vec<f64>> {
-        let gaps = |shared: f64| self.importance.iter().map(|share| shared * share).collect::<Vec<f64>>();
+        let gaps =
+            |shared: f64| self.importance.iter().map(|share| shared * share).collect::<Vec<f64>>();
         let (mut low, mut high): (f64, f64) = (1e-14, 1.0);
         while high > low * (1.0 + 1e-9) {
             let middle = (low * high).sqrt();
@@ -142,7 +146,9 @@ impl Search<'_> {
         let Some(slack) = self.slack(&gaps)? else { return Ok(None) };
         let inverse = slack.inverse(self.runtime)?;
         let value = match goal {
-            Goal::Mvr => (0..gaps.len()).map(|j| self.importance[j] * (gaps[j].recip() + inverse[(j, j)])).sum(),
+            Goal::Mvr => (0..gaps.len())
+                .map(|j| self.importance[j] * (gaps[j].recip() + inverse[(j, j)]))
+                .sum(),
             Goal::Barrier { weight } => {
                 let own = |gap: &f64| weight * gap + gap.ln() + (1.0 - gap).ln();
                 -gaps.iter().map(own).sum::<f64>() - slack.log_determinant()
@@ -155,9 +161,10 @@ impl Search<'_> {
         let (inverse, size) = (&point.inverse, point.gaps.len());
         let square = match goal {
             Goal::Mvr => {
-let roots: Vec<f64> = self.importance.iter().map(|share| share.sqrt()).collect();
-let weighted = linalg::from_fn(size, size, |i, j| roots[i] * inverse[(i, j)])?;
-Some(linalg::cross_product(weighted.view(), self.runtime)?) }
+                let roots: Vec<f64> = self.importance.iter().map(|share| share.sqrt()).collect();
+                let weighted = linalg::from_fn(size, size, |i, j| roots[i] * inverse[(i, j)])?;
+                Some(linalg::cross_product(weighted.view(), self.runtime)?)
+            }
             Goal::Barrier { .. } => None,
         };
         let (other, times) = square.as_ref().map_or((inverse, 1.0), |square| (square, 2.0));
@@ -166,7 +173,9 @@ Some(linalg::cross_product(weighted.view(), self.runtime)?) }
         let mut gradient = other.diag().to_vec();
         for (j, &gap) in point.gaps.iter().enumerate() {
             let (slope, curvature) = match goal {
-                Goal::Mvr => (-self.importance[j] / gap.powi(2), 2.0 * self.importance[j] / gap.powi(3)),
+                Goal::Mvr => {
+                    (-self.importance[j] / gap.powi(2), 2.0 * self.importance[j] / gap.powi(3))
+                }
                 Goal::Barrier { weight } => (
                     (1.0 - gap).recip() - gap.recip() - weight,
                     gap.powi(-2) + (1.0 - gap).powi(-2),

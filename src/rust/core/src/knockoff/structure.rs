@@ -38,7 +38,7 @@ pub fn estimate_covariance(design: &Design, runtime: &Runtime) -> Result<Matrix>
             (nodes, loadings) = (given_factors, factors);
         }
     }
-    let mut covariance = implied_covariance(&nodes)?;
+    let mut covariance = implied_covariance(&nodes, runtime)?;
     add_product(covariance.view_mut(), 1.0, loadings.view(), loadings.t());
     Ok(covariance)
 }
@@ -117,10 +117,11 @@ fn regress(sample: &Matrix, j: usize, rows: usize, strict: f64) -> Result<Node> 
     Ok(Node { parents, coefficients: gains, variance: variance.max(0.0) })
 }
 
-fn implied_covariance(nodes: &[Node]) -> Result<Matrix> {
+fn implied_covariance(nodes: &[Node], runtime: &Runtime) -> Result<Matrix> {
     let mut covariance = linalg::zeros(nodes.len(), nodes.len())?;
     for (j, node) in nodes.iter().enumerate() {
-        let mut column = vec![0.0; j];
+        runtime.check()?;
+let mut column = vec![0.0; j];
         for (&l, &coefficient) in node.parents.iter().zip(&node.coefficients) {
             add_scaled(&mut column, coefficient, covariance.col(l));
         }

@@ -68,10 +68,14 @@ pub fn add_product(
 pub(super) const STRIP: usize = 144;
 
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
-    let mut result = zeros(a.nrows(), b.ncols())?;
+    const ROWS_BETWEEN_CHECKS: usize = 4800;
+let mut result = zeros(a.nrows(), b.ncols())?;
     let strips = result.axis_chunks_iter_mut(Axis(1), STRIP).zip(blocks(b.ncols(), STRIP));
-    runtime.map(strips, a.len() * b.ncols() / 4, |(strip, range)| {
-        add_product(strip, 1.0, a, b.slice(s![.., range]));
+    runtime.map(strips, a.len() * b.ncols() / 4, |(mut strip, range)| {
+for rows in blocks(a.nrows(), ROWS_BETWEEN_CHECKS) {
+runtime.check()?;
+add_product(strip.slice_mut(s![rows.clone(), ..]), 1.0, a.slice(s![rows, ..]), b.slice(s![.., range.clone()]));
+}
         Ok(())
     })?;
     Ok(result)

@@ -6,7 +6,7 @@ use super::geometry::{Geometry, Projection};
 use super::knots::Path;
 use super::penalty::Penalty;
 use super::{Kind, NOISE, Options, Stop};
-use crate::error::Result;
+use crate::error::{Result, ensure_memory};
 use crate::linalg::{dot, largest_magnitude};
 use crate::runtime::Runtime;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -243,7 +243,11 @@ impl<G: Geometry> Walk<'_, G> {
             target,
             negligible: self.engine.penalty.negligible(column),
         };
-        self.active.push(member, &self.coordinates, distance, weight);
+        if self.active.members.len() % 128 == 127 {
+// The factor grows row by row, which could not report a failure.
+ensure_memory(self.active.members.len().pow(2) as f64)?;
+}
+self.active.push(member, &self.coordinates, distance, weight);
         self.geometry.enter(slot, &self.active, &self.coordinates, distance)?;
         Ok(Continue(()))
     }

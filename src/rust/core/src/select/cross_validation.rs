@@ -81,12 +81,13 @@ impl CrossValidation<'_> {
         let response = self.design.response(self.y)?;
         let wide = self.design.width() > self.design.rows().dimension();
         let longest = self.design.width().min(self.design.rows().dimension());
-let mut min_ratio = if wide { 1e-2 } else { 1e-4 };
+        let mut min_ratio = if wide { 1e-2 } else { 1e-4 };
         let mut max_size = FIRST_REACH;
-loop { let reach = match lambdas.and_then(<[f64]>::last) {
+        loop {
+            let reach = match lambdas.and_then(<[f64]>::last) {
                 Some(&min_lambda) => Options { min_lambda, ..*options },
                 None if 2 * max_size < longest => Options { min_ratio, max_size, ..*options },
-None => Options { min_ratio, ..*options },
+                None => Options { min_ratio, ..*options },
             };
             let path = path::solve(self.design, &response, &reach, self.runtime)?;
             let grid = lambdas.map_or_else(|| geometric_grid(&path), <[f64]>::to_vec);
@@ -98,10 +99,12 @@ None => Options { min_ratio, ..*options },
             })?;
             let curve = Curve::new(path, grid, folds, response.scaling.norm)?;
             if curve.path.stop == Stop::MaxSize && !curve.has_risen() {
-max_size *= 2;
-} else if lambdas.is_none() && min_ratio > 1e-7 && curve.is_still_falling() {
-min_ratio *= 1e-2;
-} else { return Ok(curve); }
+                max_size *= 2;
+            } else if lambdas.is_none() && min_ratio > 1e-7 && curve.is_still_falling() {
+                min_ratio *= 1e-2;
+            } else {
+                return Ok(curve);
+            }
         }
     }
 
@@ -190,7 +193,8 @@ impl Curve {
 
     /// Whether the error ends clearly above its minimum.
     fn has_risen(&self) -> bool {
-        self.errors[self.errors.len() - 1] > self.errors[self.minimum] + self.standard_errors[self.minimum]
+        self.errors[self.errors.len() - 1]
+            > self.errors[self.minimum] + self.standard_errors[self.minimum]
     }
 
     /// Whether the grid ends at its minimum, with the error falling by enough to matter.

@@ -86,6 +86,7 @@ fn single_rivals(model: &Model, k: usize, limits: &Limits) -> Vec<usize> {
     let (sign, without) = (model.coefficients[k].signum(), model.rss_without(k));
     let in_company =
         model.positions().any(|other| other != k && model.statistic(other).abs() < limits.modest);
+    let lenient = in_company || model.statistic(k).abs() <= limits.alone;
     let limit = if in_company { limits.beside } else { limits.alone };
     let could_replace = |l: usize| {
         let swapped = model.rss_swapped(k, l);
@@ -93,7 +94,7 @@ fn single_rivals(model: &Model, k: usize, limits: &Limits) -> Vec<usize> {
     };
     let beside = |l: usize| (model.statistic_beside(k, l) * sign, l);
     let defeats =
-        |&(statistic, l): &(f64, usize)| statistic <= limit && (!in_company || could_replace(l));
+        |&(statistic, l): &(f64, usize)| statistic <= limit && (!lenient || could_replace(l));
     let mut rivals: Vec<(f64, usize)> = model.outside().map(beside).filter(defeats).collect();
     rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
     rivals.into_iter().map(|(_, l)| l).collect()

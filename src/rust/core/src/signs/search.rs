@@ -28,7 +28,7 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
         if !crowded(start.len()) {
             let model = improve(fitter, &start)?;
             let affordable = path.stop == Stop::MaxSize && design.stored() * reach < 20_000_000_000;
-            if !(crowded(model.size()) || (affordable && hides_more(&model))) {
+            if !(crowded(model.size()) || (affordable && hides_more(fitter.selector, &model)?)) {
                 return Ok(model);
             }
         }
@@ -38,12 +38,16 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
 
 /// Whether more columns are nearly significant than noise explains. Many effects of one size look
 /// like that until the path has gone far enough to hold them all.
-fn hides_more(model: &Model) -> bool {
+fn hides_more(selector: &Selector, model: &Model) -> Result<bool> {
     let outside = model.outside().count() as f64;
     let expected = (outside / 20.0).clamp(0.05, 25.0);
     let level = student_quantile(model.freedom() as usize - 1, expected / (2.0 * outside.max(1.0)));
-    let count = model.outside().filter(|&l| model.entry_statistic(l).abs() > level).count();
-    count as f64 > expected + 2.0 * expected.sqrt()
+    let near: Vec<usize> =
+        model.outside().filter(|&l| model.entry_statistic(l).abs() > level).take(500).collect();
+    // Linked columns come near together, and count once.
+    let gram = selector.design.gram_among(&near, selector.runtime)?;
+    let distinct = (0..near.len()).filter(|&a| (0..a).all(|b| gram[(b, a)].abs() < 0.8)).count();
+    Ok(distinct as f64 > expected + 2.0 * expected.sqrt())
 }
 
 fn improve(fitter: &mut Fitter, start: &[usize]) -> Result<Model> {

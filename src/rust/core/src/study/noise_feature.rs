@@ -57,7 +57,7 @@ pub fn noise_feature(
     let mut tally = Tally { reached: zeros.clone(), rejected: zeros.clone(), included: zeros };
     for (replicate, models) in replicates.range.clone().zip(models) {
         for (k, model) in models.iter().enumerate() {
-let Some(model) = model else { continue };
+            let Some(model) = model else { continue };
             let (first, replaced) = (k * width, replicate % width);
             tally.reached[first + replaced] += 1;
             tally.rejected[first + replaced] += i32::from(!model.contains(&replaced));
@@ -82,10 +82,14 @@ fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Vec<Op
         }
         if let Some(model) = models.get_mut(current.len().wrapping_sub(1))
             && changes[0].knot < path.last().knot
-            && (rule == Rule::Last || model.is_none()) { *model = Some(current.clone()); } }
-if path.stop == Stop::MinLambda {
-    let unreached = models.iter_mut().rev().take_while(|model| model.is_none());
-    unreached.for_each(|model| *model = Some(current.clone()));
-}
+            && (rule == Rule::Last || model.is_none())
+        {
+            *model = Some(current.clone());
+        }
+    }
+    if path.stop == Stop::MinLambda {
+        let unreached = models.iter_mut().rev().take_while(|model| model.is_none());
+        unreached.for_each(|model| *model = Some(current.clone()));
+    }
     models
 }

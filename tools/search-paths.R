@@ -1,0 +1,18 @@
+# A long search for wrong paths: degenerate designs under every option, and the
+# hard inputs. Takes the first and last seed.
+
+library(signlasso)
+for (file in Sys.glob("tests/testthat/helper-*.R")) source(file)
+range <- as.integer(commandArgs(TRUE))
+
+gaps_of <- function(seed) {
+  cases <- if (seed %% 200 == 0) hard_inputs(seed)
+  cases$degenerate <- degenerate_problem(seed)
+  gaps <- vapply(cases, function(case) do.call("path_gap", case), 0)
+  stats::setNames(gaps, paste(names(cases), seed))
+}
+
+gaps <- unlist(parallel::mclapply(range[[1]]:range[[2]], gaps_of))
+cat(length(gaps), "paths. The worst breaches:\n")
+print(utils::head(sort(gaps, decreasing = TRUE)))
+quit(status = !all(gaps < 1e-7))
