@@ -67,19 +67,6 @@ print.signlasso_signs <- function(x, ...) {
   invisible(x)
 }
 
-# Text to the left and numbers to the right, with no wrapping.
-print_rows <- function(table, most = 40) {
-  shown <- utils::head(table, most)
-  columns <- Map(function(name, values) {
-    numeric <- name %in% c("estimate", "std_error", "statistic")
-    format(c(name, values), justify = if (numeric) "right" else "left")
-  }, names(shown), shown)
-  writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))
-  if (nrow(table) > most) {
-    cat("  and", nrow(table) - most, "more: see as.data.frame().\n")
-  }
-}
-
 # Runs of numbered columns are shown as ranges, the strongest rival's first.
 describe_rivals <- function(rivals, column, training) {
   ordered <- sort(c(rivals, column))

@@ -66,8 +66,10 @@ fill_names <- function(names, width) {
   if (is.null(names)) {
     return(sprintf("x%d", seq_len(width)))
   }
-  blank <- is.na(names) | !nzchar(names)
-  if (any(blank)) names[blank] <- sprintf("x%d", which(blank))
+  if (anyNA(names) || !all(nzchar(names))) {
+    blank <- which(is.na(names) | !nzchar(names))
+    names[blank] <- sprintf("x%d", blank)
+  }
   names
 }
 

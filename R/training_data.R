@@ -54,7 +54,7 @@ table_source <- function(x, y, covariates) {
   list(
     predictors = table,
     covariates = if (!is.null(covariates)) as_table(covariates, "covariates"),
-    y = check_row_values(y, table$rows, "y")
+    y = check_row_values(y, table$rows, "y"), y_name = "y"
   )
 }
 
@@ -101,7 +101,7 @@ omit_missing <- function(source, action) {
 }
 
 assemble <- function(source) {
-  check_finite(source$y, source$y_name %||% "y", source$kept)
+  check_finite(source$y, source$y_name, source$kept)
   weights <- source$weights
   if (!is.null(weights)) {
     check_finite(weights, "weights", source$kept)

@@ -86,7 +86,7 @@ impl Args {
         let (rows, mut columns) = (self.count("rows"), Vec::new());
         for block in self.get(name).and_then(Robj::as_list).expect("a list of blocks").values() {
             let whole = block.len() % rows == 0;
-reserve(&mut columns, block.len() / rows)?;
+            reserve(&mut columns, block.len() / rows)?;
             if let Some(values) = block.as_typed_slice().filter(|_| whole) {
                 columns.extend(<[f64]>::chunks_exact(values, rows).map(Column::from));
             } else if let Some(values) = integer_values(&block).filter(|_| whole) {

@@ -8,7 +8,8 @@ use extendr_api::prelude::*;
 use signlasso_core::design::Design;
 use signlasso_core::error::Result;
 use signlasso_core::knockoff::{
-    self, Contest, FixedKnockoffs, GaussianKnockoffs, Law, Method, Statistic, Thresholded,
+    self, Contest, FixedKnockoffs, GaussianKnockoffs, Knockoffs, Law, Method, Statistic,
+    Thresholded,
 };
 use signlasso_core::linalg::Columns;
 use signlasso_core::runtime::Runtime;
@@ -26,19 +27,27 @@ fn method(args: &Args) -> Method {
     }
 }
 
+fn with_knockoffs<T>(
+    args: &Args,
+    design: &Design,
+    runtime: &Runtime,
+    job: impl FnOnce(&dyn Knockoffs) -> Result<T>,
+) -> Result<(Vec<usize>, T)> {
+    let run = |knockoffs: &dyn Knockoffs| Ok((knockoffs.free().to_vec(), job(knockoffs)?));
+    if args.text("knockoffs") == "fixed" {
+        run(&FixedKnockoffs::new(design, method(args), runtime)?)
+    } else {
+        run(&GaussianKnockoffs::new(design, &law(args, design, runtime)?, method(args), runtime)?)
+    }
+}
+
 #[extendr]
 fn build_knockoffs(args: List) -> List {
     guarded(&args, |args, runtime| {
         let design = args.design(runtime)?;
-        let mut generator = args.seed().generator();
-        let (free, drawn) = if args.text("knockoffs") == "fixed" {
-            let knockoffs = FixedKnockoffs::new(&design, method(args), runtime)?;
-            (knockoffs.free().to_vec(), knockoffs.draw(&mut generator)?)
-        } else {
-            let law = law(args, &design, runtime)?;
-            let knockoffs = GaussianKnockoffs::new(&design, &law, method(args), runtime)?;
-            (knockoffs.free().to_vec(), knockoffs.draw(&mut generator)?)
-        };
+        let (free, drawn) = with_knockoffs(args, &design, runtime, |knockoffs| {
+            knockoffs.draw(&mut args.seed().generator())
+        })?;
         let values = output::matrix_by_columns(design.height(), design.width(), |j, target| {
             match free.binary_search(&j) {
                 Ok(k) => target.copy_from_slice(drawn.col(k)),
@@ -65,15 +74,9 @@ fn knockoff_contests(args: List) -> List {
                 (0..design.width() / 2).collect(),
                 vec![knockoff::contest_given(&design, &response, statistic, runtime)?],
             ),
-            "fixed" => {
-                let knockoffs = FixedKnockoffs::new(&design, method(args), runtime)?;
-                (knockoffs.free().to_vec(), knockoffs.contests(&response, statistic, draws)?)
-            }
-            _ => {
-                let law = law(args, &design, runtime)?;
-                let knockoffs = GaussianKnockoffs::new(&design, &law, method(args), runtime)?;
-                (knockoffs.free().to_vec(), knockoffs.contests(&response, statistic, draws)?)
-            }
+            _ => with_knockoffs(args, &design, runtime, |knockoffs| {
+                knockoffs.contests(&response, statistic, draws)
+            })?,
         };
         let gather = |part: fn(&Contest) -> &[f64]| {
             output::matrix_by_columns(contests[0].signs.len(), contests.len(), |k, target| {

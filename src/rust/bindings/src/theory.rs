@@ -82,7 +82,7 @@ fn lambda_for_bound(args: List) -> List {
 fn lambda_amp(args: List) -> List {
     guarded(&args, |args, _| {
         let [n, p, size, magnitude] = ["n", "p", "size", "magnitude"].map(|name| args.number(name));
-        Ok(list!(lambda = theory::lambda_amp(n, p, size, magnitude).lambda))
+        Ok(list!(lambda = theory::lambda_amp(n, p, size, magnitude)))
     })
 }
 

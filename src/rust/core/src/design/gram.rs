@@ -31,6 +31,13 @@ impl Design<'_> {
         let mut gram = linalg::zeros(self.width(), self.width())?;
         if self.stored < self.height() * self.width() / 8 {
             self.sparse_gram(&mut gram, runtime)?;
+        } else if self.width() <= 16 && self.stored <= 50_000 {
+            // A blocked product takes longer to set up than this takes to finish.
+            let loaded = self.load_all(0..self.width())?;
+            for j in 0..self.width() {
+                (j..self.width())
+                    .for_each(|i| gram[(i, j)] = linalg::dot(loaded.col(i), loaded.col(j)));
+            }
         } else {
             self.dense_gram(&mut gram, runtime)?;
         }

@@ -4,10 +4,14 @@ mod column;
 mod derived;
 mod gram;
 mod products;
+mod rows;
+mod scaling;
 mod sketch;
 mod span;
 
-pub use column::{Column, Rows, Scaling, matrix_columns, real_columns};
+pub use column::{Column, matrix_columns};
+pub use rows::Rows;
+pub use scaling::Scaling;
 pub use sketch::{Rounded, Sketch};
 pub use span::{DEPENDENT, Span};
 

@@ -1,8 +1,8 @@
 //! The Gaussian law of the rows of x, given or estimated.
 
-use super::precision::Precision;
+use super::precision::{Precision, ensure_room};
 use super::structure::estimate_covariance;
-use crate::design::Design;
+use crate::design::{Design, Rows};
 use crate::error::{Error, Result};
 use crate::linalg::{self, Cholesky, Columns, Matrix};
 use crate::random::{Generator, normal};
@@ -27,7 +27,8 @@ impl Law {
         (means, covariance): (Option<&[f64]>, Option<ArrayView2<f64>>),
         runtime: &Runtime,
     ) -> Result<Self> {
-        let rows = crate::design::Rows::new(design.height(), None, true);
+        ensure_room(design)?;
+        let rows = Rows::new(design.height(), None, true);
         let centred = Design::new(
             design.columns().iter().map(|column| column.borrowed()).collect(),
             rows,

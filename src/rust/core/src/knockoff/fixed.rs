@@ -4,8 +4,9 @@
 //! The filter never forms them. It works in the coordinates of X's span and of U, where the
 //! response's part along a random U is just its residual norm times a point on a sphere.
 
+use super::Knockoffs;
 use super::gaps::{Gaps, Method};
-use super::precision::Precision;
+use super::precision::{Precision, ensure_room};
 use super::statistics::{Contest, Statistic, contest};
 use crate::design::{Design, Response, Rows, Span, matrix_columns};
 use crate::error::{Error, Result};
@@ -25,6 +26,7 @@ pub struct FixedKnockoffs<'a> {
 
 impl<'a> FixedKnockoffs<'a> {
     pub fn new(design: &'a Design<'a>, method: Method, runtime: &'a Runtime) -> Result<Self> {
+        ensure_room(design)?;
         let precision = Precision::new(design.gram(runtime)?, runtime)?;
         if design.rows().dimension() < precision.basis.len() + precision.free.len() {
             return Err(Error::invalid("x", "has too few rows for fixed-X knockoffs."));
@@ -33,13 +35,22 @@ impl<'a> FixedKnockoffs<'a> {
         Ok(Self { design, precision, gaps, runtime })
     }
 
-    /// The columns that have a knockoff other than themselves.
-    pub fn free(&self) -> &[usize] {
+    /// What each unit-norm knockoff adds to its column, in the coordinates of X's span and then of U.
+    fn shift_coordinates(&self) -> Result<Matrix> {
+        let (rank, free) = self.precision.free_whitener.dim();
+        linalg::from_fn(rank + free, free, |i, k| match i.checked_sub(rank) {
+            None => -self.precision.free_whitener[(i, k)] * self.gaps.values[k],
+            Some(i) => self.gaps.noise.lower()[(k, i)],
+        })
+    }
+}
+
+impl Knockoffs for FixedKnockoffs<'_> {
+    fn free(&self) -> &[usize] {
         &self.precision.free
     }
 
-    /// A knockoff for each free column, in the caller's units.
-    pub fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
+    fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
         let (design, runtime, basis) = (self.design, self.runtime, &self.precision.basis);
         let random = normal_matrix(generator, design.height(), self.free().len())?;
         let widened = design.extended(matrix_columns(&random))?;
@@ -57,17 +68,7 @@ impl<'a> FixedKnockoffs<'a> {
         Ok(design.shifted(self.free(), shifts, |j| design.scaling(j).norm))
     }
 
-    /// What each unit-norm knockoff adds to its column, in the coordinates of X's span and then of U.
-    fn shift_coordinates(&self) -> Result<Matrix> {
-        let (rank, free) = self.precision.free_whitener.dim();
-        linalg::from_fn(rank + free, free, |i, k| match i.checked_sub(rank) {
-            None => -self.precision.free_whitener[(i, k)] * self.gaps.values[k],
-            Some(i) => self.gaps.noise.lower()[(k, i)],
-        })
-    }
-
-    /// One contest for each of `draws` choices of U.
-    pub fn contests(
+    fn contests(
         &self,
         response: &Response,
         statistic: Statistic,

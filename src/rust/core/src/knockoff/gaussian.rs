@@ -1,5 +1,6 @@
 //! Gaussian model-X knockoffs: `X̃ | X ~ N(X - (X - μ)Σ⁻¹D, 2D - DΣ⁻¹D)`.
 
+use super::Knockoffs;
 use super::covariance::Law;
 use super::gaps::{Gaps, Method};
 use super::precision::Precision;
@@ -33,21 +34,21 @@ impl<'a> GaussianKnockoffs<'a> {
         gaps.values.iter().enumerate().for_each(|(k, gap)| scale(expected_shifts.col_mut(k), -gap));
         Ok(Self { design, law, free: precision.free, gaps, expected_shifts, runtime })
     }
+}
 
-    /// The columns that have a knockoff other than themselves.
-    pub fn free(&self) -> &[usize] {
+impl Knockoffs for GaussianKnockoffs<'_> {
+    fn free(&self) -> &[usize] {
         &self.free
     }
 
-    /// A knockoff for each free column, in the caller's units.
-    pub fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
+    fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
         let noise = self.law.noise(generator, self.free.len())?;
         let mut shifts = linalg::product(noise.view(), self.gaps.noise.lower().t(), self.runtime)?;
         shifts += &self.expected_shifts;
         Ok(self.design.shifted(&self.free, shifts, |j| self.law.deviations[j]))
     }
 
-    pub fn contests(
+    fn contests(
         &self,
         response: &Response,
         statistic: Statistic,

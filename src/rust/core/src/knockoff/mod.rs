@@ -19,3 +19,25 @@ pub use gaps::Method;
 pub use gaussian::GaussianKnockoffs;
 pub use statistics::{Contest, Statistic, contest_given};
 pub use threshold::Thresholded;
+
+use crate::design::Response;
+use crate::error::Result;
+use crate::linalg::Matrix;
+use crate::random::{Generator, Seed};
+
+/// A way to draw knockoffs for one design.
+pub trait Knockoffs {
+    /// The columns that have a knockoff other than themselves.
+    fn free(&self) -> &[usize];
+
+    /// A knockoff for each free column, in the caller's units.
+    fn draw(&self, generator: &mut Generator) -> Result<Matrix>;
+
+    /// One contest for each of a number of draws.
+    fn contests(
+        &self,
+        response: &Response,
+        statistic: Statistic,
+        draws: (usize, Seed),
+    ) -> Result<Vec<Contest>>;
+}

@@ -1,6 +1,7 @@
 //! The inverse of a correlation matrix, as far as it has one.
 
-use crate::error::Result;
+use crate::design::Design;
+use crate::error::{Result, ensure_memory};
 use crate::linalg::{self, Cholesky, Columns, Matrix, Triangle, dot};
 use crate::runtime::Runtime;
 
@@ -18,6 +19,11 @@ pub struct Precision {
     pub free_whitener: Matrix,
     /// The free columns' precision matrix.
     pub matrix: Matrix,
+}
+
+/// Refuses at once a design whose knockoffs would run out of memory part of the way.
+pub fn ensure_room(design: &Design) -> Result<()> {
+    ensure_memory(design.width() as f64 * (10 * design.width() + 3 * design.height()) as f64)
 }
 
 impl Precision {

@@ -121,7 +121,7 @@ fn implied_covariance(nodes: &[Node], runtime: &Runtime) -> Result<Matrix> {
     let mut covariance = linalg::zeros(nodes.len(), nodes.len())?;
     for (j, node) in nodes.iter().enumerate() {
         runtime.check()?;
-let mut column = vec![0.0; j];
+        let mut column = vec![0.0; j];
         for (&l, &coefficient) in node.parents.iter().zip(&node.coefficients) {
             add_scaled(&mut column, coefficient, covariance.col(l));
         }

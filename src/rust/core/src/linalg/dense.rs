@@ -69,13 +69,18 @@ pub(super) const STRIP: usize = 144;
 
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
     const ROWS_BETWEEN_CHECKS: usize = 4800;
-let mut result = zeros(a.nrows(), b.ncols())?;
+    let mut result = zeros(a.nrows(), b.ncols())?;
     let strips = result.axis_chunks_iter_mut(Axis(1), STRIP).zip(blocks(b.ncols(), STRIP));
     runtime.map(strips, a.len() * b.ncols() / 4, |(mut strip, range)| {
-for rows in blocks(a.nrows(), ROWS_BETWEEN_CHECKS) {
-runtime.check()?;
-add_product(strip.slice_mut(s![rows.clone(), ..]), 1.0, a.slice(s![rows, ..]), b.slice(s![.., range.clone()]));
-}
+        for rows in blocks(a.nrows(), ROWS_BETWEEN_CHECKS) {
+            runtime.check()?;
+            add_product(
+                strip.slice_mut(s![rows.clone(), ..]),
+                1.0,
+                a.slice(s![rows, ..]),
+                b.slice(s![.., range.clone()]),
+            );
+        }
         Ok(())
     })?;
     Ok(result)

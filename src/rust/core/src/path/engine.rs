@@ -3,8 +3,8 @@
 use super::active::{Active, Member};
 use super::event::{Event, Rules, Step, next_step};
 use super::geometry::{Geometry, Projection};
-use super::knots::Path;
 use super::penalty::Penalty;
+use super::record::Path;
 use super::{Kind, NOISE, Options, Stop};
 use crate::error::{Result, ensure_memory};
 use crate::linalg::{dot, largest_magnitude};
@@ -244,10 +244,10 @@ impl<G: Geometry> Walk<'_, G> {
             negligible: self.engine.penalty.negligible(column),
         };
         if self.active.members.len() % 128 == 127 {
-// The factor grows row by row, which could not report a failure.
-ensure_memory(self.active.members.len().pow(2) as f64)?;
-}
-self.active.push(member, &self.coordinates, distance, weight);
+            // The factor grows row by row, which could not report a failure.
+            ensure_memory(self.active.members.len().pow(2) as f64)?;
+        }
+        self.active.push(member, &self.coordinates, distance, weight);
         self.geometry.enter(slot, &self.active, &self.coordinates, distance)?;
         Ok(Continue(()))
     }

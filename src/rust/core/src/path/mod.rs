@@ -8,10 +8,12 @@ mod geometry;
 mod gram_geometry;
 mod knots;
 mod penalty;
+mod record;
 mod references;
 mod screen;
 
-pub use knots::{Change, Knots, Path, Position};
+pub use knots::{Change, Knots, Position};
+pub use record::Path;
 
 use crate::design::{Design, Response};
 use crate::error::Result;

@@ -2,16 +2,6 @@
 
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
-#[derive(Debug, Clone, Copy)]
-pub struct Amp {
-    /// The threshold, in units of `tau`.
-    pub alpha: f64,
-    /// The effective noise.
-    pub tau: f64,
-    /// For unit-norm columns.
-    pub lambda: f64,
-}
-
 struct Problem {
     rows_per_column: f64,
     density: f64,
@@ -50,8 +40,9 @@ impl Problem {
     }
 }
 
-/// For independent standard normal entries, and `size` coefficients of `magnitude` in unit noise.
-pub fn lambda_amp(rows: f64, columns: f64, size: f64, magnitude: f64) -> Amp {
+/// The lambda for unit-norm columns, for independent standard normal entries and
+/// `size` coefficients of `magnitude` in unit noise.
+pub fn lambda_amp(rows: f64, columns: f64, size: f64, magnitude: f64) -> f64 {
     const COARSE_STEP: f64 = 0.1;
     let problem = Problem {
         rows_per_column: rows / columns,
@@ -71,9 +62,5 @@ pub fn lambda_amp(rows: f64, columns: f64, size: f64, magnitude: f64) -> Amp {
         }
     }
     let (alpha, tau) = (high, problem.tau(high));
-    Amp {
-        alpha,
-        tau,
-        lambda: alpha * tau * (1.0 - problem.per_row(exceedance, alpha, tau)).max(0.0),
-    }
+    alpha * tau * (1.0 - problem.per_row(exceedance, alpha, tau)).max(0.0)
 }

@@ -4,6 +4,6 @@ mod amp;
 mod bound;
 mod conditions;
 
-pub use amp::{Amp, lambda_amp};
+pub use amp::lambda_amp;
 pub use bound::{Intervals, bound_intervals};
 pub use conditions::{Pattern, SignedSupport};
