@@ -32,6 +32,7 @@ check: release
 bench: install-bench
 	@$(RUN) for script in paths glmnet estimators interfaces floors genetics; do \
 	  printf '\n== %s ==\n' $$script; $(ONE_THREAD) Rscript bench/$$script.R || exit 1; done
+	@$(RUN) $(ONE_THREAD) MALLOC_MMAP_THRESHOLD_=65536 Rscript bench/growth.R
 
 bench-statistics: install-bench
 	@$(RUN) for job in error_rates.R "error_rates.R lasso" "error_rates.R basis_pursuit" \

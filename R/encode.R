@@ -1,11 +1,6 @@
 # Turns the columns of a data frame into numeric predictors, as model.matrix()
 # would, but without parsing their names or copying plain numbers.
 
-is_plain <- function(variables) {
-  bare <- lengths(lapply(variables, attributes), use.names = FALSE) == 0
-  bare & vapply(variables, typeof, "") %in% c("double", "integer", "logical")
-}
-
 variable_kind <- function(column) {
   if (is.factor(column) || (is.character(column) && is.null(dim(column)))) {
     "categories"
@@ -23,11 +18,13 @@ variable_kind <- function(column) {
 }
 
 # A coding for each variable that is not simply one column of numbers.
-learn_codings <- function(variables, intercept, name) {
+learn_codings <- function(table, intercept) {
+  variables <- table$variables
+  name <- table$name
   codings <- list()
   # Without an intercept, the first factor keeps all its levels.
   keep_all <- !intercept
-  for (at in which(!is_plain(variables))) {
+  for (at in which(!table$plain)) {
     column <- variables[[at]]
     label <- paste0("Column ", quoted(names(variables)[[at]]), " of `", name, "`")
     coding <- list(at = at, kind = variable_kind(column), width = NCOL(column))
@@ -93,8 +90,9 @@ check_categories <- function(column, label) {
   }
 }
 
-encode_variables <- function(variables, codings, name) {
-  todo <- which(!is_plain(variables))
+encode_variables <- function(table, codings) {
+  variables <- table$variables
+  todo <- which(!table$plain)
   coded <- vapply(codings, `[[`, 0L, "at")
   if (length(todo) + length(coded) == 0) {
     return(variables)
@@ -103,7 +101,7 @@ encode_variables <- function(variables, codings, name) {
   todo <- union(todo, coded)
   parts[todo] <- Map(
     encode_variable, variables[todo], names(variables)[todo],
-    codings[match(todo, coded)], name
+    codings[match(todo, coded)], table$name
   )
   unlist(parts, recursive = FALSE)
 }

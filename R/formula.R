@@ -12,8 +12,8 @@ formula_source <- function(formula, data, covariates) {
   data <- as.list(data)
   names(data) <- fill_names(names(data), length(data))
   response <- all.vars(formula[[2]])
-  match_names(intersect(response, names(data)), names(data), "data")
-  y <- blaming("formula", eval(formula[[2]], data, environment(formula)))
+  inputs <- data[match_names(intersect(response, names(data)), names(data), "data")]
+  y <- blaming("formula", eval(formula[[2]], inputs, environment(formula)))
   y_name <- deparse1(formula[[2]])
   y <- check_row_values(y, NROW(y), y_name)
   if (length(y) == 0) abort("`data` is empty: it has no rows.")
@@ -119,7 +119,7 @@ learn_terms <- function(frame, name) {
   }
   list(
     terms = attr(frame, "terms"),
-    codings = learn_codings(as.list(frame), TRUE, name)
+    codings = learn_codings(frame_table(as.list(frame), nrow(frame), name), TRUE)
   )
 }
 

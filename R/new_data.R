@@ -51,9 +51,8 @@ new_table <- function(newdata, layout, name, by_position) {
   wanted <- if (plain) layout$names else layout$variables
   count <- if (plain) layout$width else length(wanted)
   table$frame <- new_frame(table, layout$terms)
-  table$variables <- table$variables[
-    find_columns(table, wanted, count, by_position)
-  ]
+  columns <- find_columns(table, wanted, count, by_position)
+  for (part in c("variables", "plain", "clean")) table[[part]] <- table[[part]][columns]
   table
 }
 

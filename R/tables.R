@@ -1,6 +1,7 @@
 # A table is the user's predictors before they are turned into numbers: either
 # a `matrix`, or `variables` (a list of data frame columns) together with a model
-# `frame` for the terms of a formula that need R's own machinery.
+# `frame` for the terms of a formula that need R's own machinery. Variables are
+# marked `plain` if they are bare numbers, and `clean` if those are all finite.
 
 as_table <- function(x, name) {
   table <- if (is.list(x) && is.data.frame(x)) {
@@ -25,7 +26,8 @@ frame_table <- function(variables, rows, name) {
       "` does not have one value for each row."
     )
   }
-  list(variables = variables, rows = rows, name = name)
+  looks <- call_rust("inspect_variables", args = list(variables = variables))
+  c(list(variables = variables, rows = rows, name = name), looks)
 }
 
 as_numeric_matrix <- function(x, name) {
@@ -82,7 +84,7 @@ missing_rows <- function(table) {
     gaps[table$matrix@i[is.na(table$matrix@x)] + 1] <- TRUE
     return(gaps)
   }
-  columns <- c(table$variables, table$frame, list(table$matrix))
+  columns <- c(table$variables[!as.logical(table$clean)], table$frame, list(table$matrix))
   for (column in columns[vapply(columns, anyNA, NA)]) {
     gaps <- gaps | rowSums(as.matrix(is.na(column))) > 0
   }
@@ -118,7 +120,7 @@ learn_table <- function(table, intercept) {
   }
   layout <- list(
     variables = names(table$variables),
-    codings = learn_codings(table$variables, intercept, table$name),
+    codings = learn_codings(table, intercept),
     terms = learn_terms(table$frame, table$name),
     from_formula = table$name == "data"
   )
@@ -132,7 +134,7 @@ learn_table <- function(table, intercept) {
 
 encode_table <- function(table, layout) {
   c(
-    encode_variables(table$variables, layout$codings, table$name),
+    encode_variables(table, layout$codings),
     encode_terms(table$frame, layout$terms, table$name)
   )
 }

@@ -51,10 +51,14 @@ for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(100
   )
 }
 
-# For sparse x only the two triangular solves of each knot are unavoidable.
-x <- Matrix::rsparsematrix(3000, 2500, 0.005)
-y <- respond(x, draw_effects(2500, 30))
-lambda <- min(glmnet::glmnet(x, y)$lambda) * sqrt(3000)
-call <- \() lasso_path(x, y, min_lambda = lambda)
-show("path, sparse 3000 x 2500", 8 * sum(summary(call())$size^2) / cache_bandwidth, call)
-cat(sprintf("glmnet on the same: %.2f ms\n", 1000 * race(\() glmnet::glmnet(x, y))))
+# Long paths, to the end of glmnet's grid. For sparse x the two triangular solves of
+# each knot take the place of the basis.
+for (x in list(Matrix::rsparsematrix(3000, 1800, 0.04), normal_matrix(1500, 6000))) {
+  y <- stats::rnorm(nrow(x))
+  seconds <- system.time(theirs <- glmnet::glmnet(x, y))[["elapsed"]]
+  call <- \() lasso_path(x, y, min_lambda = min(theirs$lambda) * sqrt(nrow(x)))
+  fit <- call()
+  floor <- if (isS4(x)) 8 * sum(summary(fit)$size^2) / cache_bandwidth else path_floor(fit, x)
+  show(paste("path,", class(x)[[1]], nrow(x), "x", ncol(x)), floor, call)
+  cat(sprintf("  %d knots; glmnet takes %.0f ms\n", length(fit$lambda), 1000 * seconds))
+}

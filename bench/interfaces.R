@@ -1,5 +1,5 @@
-# Every export through every interface, small and large, on one thread and two;
-# then how time and memory grow. Times are in milliseconds.
+# Every export through every interface, small and large, on one thread and two.
+# Times are in milliseconds.
 
 source("bench/common.R")
 set.seed(c(as.integer(commandArgs(TRUE)), 1)[[1]])
@@ -34,7 +34,8 @@ for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
   b <- draw_effects(ncol(x), 10)
   y <- respond(x, b)
   inputs <- list(
-    x = x, y = y, b = b, integer = integer, frame = data.frame(x, y),
+    x = x, y = y, b = b, integer = integer,
+    frame = data.frame(x, y), predictors = data.frame(x),
     sparse = Matrix::Matrix(x, sparse = TRUE), path = lasso_path(x, y),
     found = recover_signs(x, y), grid = 2^seq(5, -2, length.out = 100)
   )
@@ -52,7 +53,7 @@ for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
     basis_pursuit(x, y, sqrt(2 * length(y)))
     coef(path, grid)
     predict(path, x, grid)
-    predict(path, frame, grid)
+    predict(path, predictors, grid)
     predict(path, sparse, grid)
     predict(found, x)
     path_criteria(path, 1)
@@ -83,23 +84,3 @@ show_all(quote({
   simulate_design(1000, 2000)
   lambda_amp(100, 300, 5, 1)
 }), "", inputs)
-rm(inputs)
-
-cat("\nTen times the size: time in ms and extra memory in MiB, before and after\n")
-grow <- function(job, prepare, call) {
-  measured <- vapply(c(1, 10), function(times) {
-    data <- prepare(times)
-    c(1000 * race(\() call(data), budget = 0.3), extra_memory(call(data)))
-  }, numeric(2))
-  cat(do.call(sprintf, c("%-40s %8.1f %8.1f   %6.1f %6.1f\n", job, as.list(t(measured)))))
-}
-path <- \(data) lasso_path(data$x, data$y)
-main_job <- \(data) recover_signs(data$x, data$y)
-grow("path, 5,000 rows x 200", \(times) problem(5000 * times, 200), path)
-grow("path, 200 x 10,000 columns", \(times) problem(200, 10000 * times), path)
-grow("recover_signs(), 5,000 rows x 200", \(times) problem(5000 * times, 200), main_job)
-grow("recover_signs(), 200 x 10,000 columns", \(times) problem(200, 10000 * times, 5), main_job)
-grow(
-  "noise study, 20 replicates", identity,
-  \(times) noise_feature_study(y ~ ., diabetes, reps = 20 * times)
-)

@@ -33,6 +33,10 @@ impl Args {
         self.get(name).and_then(Robj::as_integer_slice).expect("an integer vector")
     }
 
+    pub fn list(&self, name: &str) -> List {
+        self.get(name).and_then(Robj::as_list).expect("a list")
+    }
+
     /// One-based positions, made zero-based.
     pub fn indices(&self, name: &str) -> Vec<usize> {
         self.integers(name).iter().map(|&index| index as usize - 1).collect()
@@ -84,7 +88,7 @@ impl Args {
     /// The columns of a list of vectors, matrices and sparse matrices, each of `rows` rows.
     pub fn columns(&self, name: &'static str) -> Result<Vec<Column<'_>>> {
         let (rows, mut columns) = (self.count("rows"), Vec::new());
-        for block in self.get(name).and_then(Robj::as_list).expect("a list of blocks").values() {
+        for block in self.list(name).values() {
             let whole = block.len() % rows == 0;
             reserve(&mut columns, block.len() / rows)?;
             if let Some(values) = block.as_typed_slice().filter(|_| whole) {
@@ -155,7 +159,7 @@ impl Args {
 }
 
 /// R stores logicals as integers.
-fn integer_values<'a>(block: &Robj) -> Option<&'a [i32]> {
+pub fn integer_values<'a>(block: &Robj) -> Option<&'a [i32]> {
     let logicals = || {
         let values: &[Rbool] = block.as_typed_slice()?;
         // SAFETY: `Rbool` wraps one `i32`.

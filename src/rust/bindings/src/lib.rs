@@ -1,6 +1,7 @@
 //! R's entry points. Each takes one named list of checked arguments and returns a list.
 
 mod call;
+mod frame;
 mod input;
 mod knockoff;
 mod output;
@@ -14,6 +15,7 @@ use extendr_api::prelude::*;
 extendr_module! {
     mod signlasso;
     use call;
+    use frame;
     use path;
     use select;
     use theory;
