@@ -27,10 +27,9 @@ path_floor <- function(fit, x) {
 
 show <- function(job, floor, call) {
   seconds <- race(call)
-  cat(
-    ,
-    sprintf("%-36s %9.2f ms, floor %8.2f ms: %.1fx\n", job, 1000 * seconds, 1000 * floor, seconds / floor)
-  )
+  cat(sprintf(
+    "%-36s %9.2f ms, floor %8.2f ms: %.1fx\n", job, 1000 * seconds, 1000 * floor, seconds / floor
+  ))
 }
 
 for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(1000, 20000, 200))) {

@@ -62,6 +62,7 @@ all_studies <- function() {
   list(
     noise_feature_study(y ~ ., diabetes, c(50, 400), reps = 20),
     sign_recovery_study(2, 5, 2, reps = 20, rounds = 6),
+    sign_recovery_study(x = simulate_design(400, 80), magnitude = 1, reps = 20, rounds = 12),
     recovery_curves(simulate_design(30, 60), c(3, 9), reps = 30),
     runif(1)
   )

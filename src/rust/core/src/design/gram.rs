@@ -17,6 +17,15 @@ impl Design<'_> {
         cached(&self.gram, || self.compute_gram(runtime))
     }
 
+    /// Computes a tall design's Gram matrix ahead of many fits. Left to whichever fit came first,
+    /// it would make their rounding depend on the order in which they ran.
+    pub fn share_gram(&self, runtime: &Runtime) -> Result<()> {
+        if self.width() <= self.rows.dimension() {
+            self.gram(runtime)?;
+        }
+        Ok(())
+    }
+
     /// The Gram matrix of the listed columns.
     pub fn gram_among(&self, listed: &[usize], runtime: &Runtime) -> Result<Matrix> {
         if let Some(gram) = self.known_gram() {

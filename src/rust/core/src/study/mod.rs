@@ -68,7 +68,8 @@ pub fn condition_draws(
     replicates: &Replicates,
     runtime: &Runtime,
 ) -> Result<Vec<[bool; 2]>> {
-    let eligible = design.varying();
+    design.share_gram(runtime)?;
+let eligible = design.varying();
     replicates.map(design.stored() * size, runtime, |_, generator| {
         if size > eligible.len().min(design.rows().dimension()) {
             return Ok([false; 2]);

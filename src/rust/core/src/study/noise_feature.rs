@@ -35,9 +35,7 @@ pub fn noise_feature(
     runtime: &Runtime,
 ) -> Result<Tally> {
     let width = design.width();
-    if width <= design.rows().dimension() {
-        design.gram(runtime)?;
-    }
+    design.share_gram(runtime)?;
     // A later return to a size can only be seen on the whole path.
     let options =
         Options { max_size: if rule == Rule::First { sizes } else { usize::MAX }, ..*options };

@@ -107,7 +107,8 @@ impl Cell<'_> {
         controls: Option<&Controls>,
         rounds: &Replicates,
     ) -> Result<Vec<Vec<f64>>> {
-        let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_controls());
+        self.design.share_gram(self.runtime)?;
+let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_controls());
         let lambdas: Vec<f64> = with_controls.map(|&estimator| self.lambda_of(estimator)).collect();
         rounds.map(self.work(), self.runtime, |_, generator| {
             let Draw { response, truth } = self.draw(generator)?;
@@ -137,7 +138,8 @@ impl Cell<'_> {
         fwer: f64,
         replicates: &Replicates,
     ) -> Result<Vec<Vec<[bool; 2]>>> {
-        let refit = self.estimators.contains(&Estimator::Refit);
+        self.design.share_gram(self.runtime)?;
+let refit = self.estimators.contains(&Estimator::Refit);
         let selector = refit
             .then(|| Selector::new(self.design, self.design.width(), fwer, self.runtime))
             .transpose()?;
