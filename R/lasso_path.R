@@ -76,17 +76,24 @@ check_limit <- function(value, name) {
   check_numbers(value, 0, whole = TRUE, infinite = TRUE, name = name)
 }
 
+plain_lasso <- list(type = "lasso", standardize = TRUE, positive = FALSE, ridge = 0)
+
 path_options <- function(data, type, standardize, penalty_factor, positive,
                          ridge) {
+  options <- list(type = type, standardize = standardize, positive = positive, ridge = ridge)
+  # On small data the checks would take as long as the path.
+  if (is.null(penalty_factor) && identical(options, plain_lasso)) {
+    return(options)
+  }
   options <- list(
     type = check_choice(type, c("lasso", "lar", "stagewise", "stepwise")),
-    standardize = check_flag(standardize),
-    penalty_factor = if (!is.null(penalty_factor)) {
-      check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE, default = 1)
-    },
-    positive = check_flag(positive),
-    ridge = if (identical(ridge, 0)) 0 else check_numbers(ridge, 0)
+    standardize = check_flag(standardize), positive = check_flag(positive),
+    ridge = check_numbers(ridge, 0)
   )
+  if (!is.null(penalty_factor)) {
+    options$penalty_factor <-
+      check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE, default = 1)
+  }
   if (options$positive && options$type != "lasso") {
     abort("`positive` needs `type = \"lasso\"`.")
   }

@@ -13,13 +13,22 @@ fn inspect_variables(args: List) -> List {
         let bare = |variable: Robj| {
             let real = variable.as_typed_slice().map(|values: &[f64]| Column::from(values));
             let column = real.or_else(|| integer_values(&variable).map(Column::Integer));
-            column.filter(|_| !variable.has_attrib(class_symbol()) && !variable.has_attrib(dim_symbol()))
+            column.filter(|_| {
+                !variable.has_attrib(class_symbol()) && !variable.has_attrib(dim_symbol())
+            })
         };
         let columns: Vec<Option<Column>> = args.list("variables").values().map(bare).collect();
         let work = columns.iter().flatten().map(Column::stored).sum();
-        let is_clean = |column: &Option<Column>| column.as_ref().is_some_and(|values| values.first_unusable().is_none());
-        let clean = runtime.map(columns.chunks(64), work, |block| Ok(block.iter().map(is_clean).collect::<Vec<bool>>()))?;
-        Ok(list!(plain = columns.iter().map(Option::is_some).collect::<Vec<bool>>(), clean = clean.concat()))
+        let is_clean = |column: &Option<Column>| {
+            column.as_ref().is_some_and(|values| values.first_unusable().is_none())
+        };
+        let clean = runtime.map(columns.chunks(64), work, |block| {
+            Ok(block.iter().map(is_clean).collect::<Vec<bool>>())
+        })?;
+        Ok(list!(
+            plain = columns.iter().map(Option::is_some).collect::<Vec<bool>>(),
+            clean = clean.concat()
+        ))
     })
 }
 

@@ -9,6 +9,7 @@ use crate::runtime::Runtime;
 pub const DEPENDENT: f64 = 1e-8;
 
 /// The QR factors of `columns`.
+#[derive(Clone)]
 pub struct Span {
     pub columns: Vec<usize>,
     pub basis: Panel,
@@ -18,28 +19,49 @@ pub struct Span {
 impl Span {
     /// Passes over each column that depends on those before it.
     pub fn new(design: &Design, columns: &[usize], runtime: &Runtime) -> Result<Self> {
-        let mut span = Self {
+        let empty = Self {
             columns: Vec::new(),
             basis: Panel::new(design.height(), columns.len()),
             factor: Triangle::expecting(columns.len()),
         };
-        let mut vector = vec![0.0; design.height()];
+        empty.changed_to(design, columns, runtime)
+    }
+
+    /// The span of other `columns`, for less work if they are mostly the same. New ones come last.
+    pub fn changed_to(
+        mut self,
+        design: &Design,
+        columns: &[usize],
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        for k in (0..self.columns.len()).rev() {
+            if !columns.contains(&self.columns[k]) {
+                runtime.check()?;
+                self.columns.remove(k);
+                self.basis.rotate(k, &self.factor.remove(k), design.height());
+                self.basis.pop();
+            }
+        }
+        let (kept, mut vector) = (self.columns.len(), vec![0.0; design.height()]);
         for &j in columns {
+            if self.columns[..kept].contains(&j) {
+                continue;
+            }
             runtime.check()?;
             design.load(j, &mut vector);
-            let mut coordinates = span.project_out(&mut vector);
+            let mut coordinates = self.project_out(&mut vector);
             if norm(&vector) < 0.5 {
-                span.basis.project_out(&mut vector, &mut coordinates);
+                self.basis.project_out(&mut vector, &mut coordinates);
             }
             let distance = norm(&vector);
             if distance > DEPENDENT {
                 scale(&mut vector, distance.recip());
-                span.basis.push(&vector)?;
-                span.factor.push(&coordinates, distance);
-                span.columns.push(j);
+                self.basis.push(&vector)?;
+                self.factor.push(&coordinates, distance);
+                self.columns.push(j);
             }
         }
-        Ok(span)
+        Ok(self)
     }
 
     /// Leaves the part of `vector` outside the span, and returns the coordinates of the rest.

@@ -30,7 +30,7 @@ impl Thresholded<'_> {
     /// Few at a time: a fit with many extra columns shrinks them all, and the threshold with them.
     fn controls(&self) -> Result<Controls<'_>> {
         self.design.share_gram(self.runtime)?;
-let per_fit = (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
+        let per_fit = (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
         let controls = Controls::new(self.design, self.law, per_fit, self.runtime)?;
         self.check_columns(&controls)?;
         Ok(controls)

@@ -65,7 +65,7 @@ pub fn add_product(
 }
 
 /// Large jobs are cut into strips this wide whatever the threads, so that rounding is the same.
-pub(super) const STRIP: usize = 144;
+pub(super) const STRIP: usize = 168;
 
 pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
     const ROWS_BETWEEN_CHECKS: usize = 4800;

@@ -11,6 +11,14 @@ pub struct Panel {
     capacity: usize,
 }
 
+impl Clone for Panel {
+    fn clone(&self) -> Self {
+        let mut columns = Mat::with_capacity(self.columns.nrows(), self.width() + 1);
+        columns.resize_with(self.columns.nrows(), self.width(), |i, k| self.columns[(i, k)]);
+        Self { columns, capacity: self.width() + 1 }
+    }
+}
+
 impl Panel {
     pub fn new(height: usize, expected_width: usize) -> Self {
         const NUMBERS_UP_FRONT: usize = 1 << 20;

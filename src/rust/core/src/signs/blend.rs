@@ -8,7 +8,7 @@ use super::Selector;
 use super::model::{ALIASED, Model};
 use crate::design::Design;
 use crate::error::Result;
-use crate::linalg::{add_scaled, dot, norm, scale};
+use crate::linalg::{Columns, Matrix, add_scaled, dot, norm, scale};
 use crate::runtime::Runtime;
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -50,15 +50,14 @@ impl Blend {
         let mut vector = vec![0.0; design.height()];
         design.combine(members.iter().copied(), &mut vector);
         let length = norm(&vector).max(f64::MIN_POSITIVE);
-        scale(&mut vector, length.recip());
-        let (loadings, rest) = model.span.fit(&vector);
+        let mixed =
+            |values: &[f64]| members.iter().map(|&(l, w)| w * values[l]).sum::<f64>() / length;
+        let of_model =
+            |matrix: &Matrix| (0..matrix.ncols()).map(|k| mixed(matrix.col(k))).collect::<Vec<_>>();
+        let (loadings, correlation) = (of_model(&model.loadings), mixed(&model.correlations));
+        let distance = 1.0 - dot(&loadings, &of_model(&model.products));
         members.sort_unstable_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        Self {
-            members,
-            loadings,
-            distance: dot(&rest, &rest),
-            correlation: dot(&rest, &model.residual),
-        }
+        Self { members, loadings, distance, correlation }
     }
 
     pub fn of_factor(design: &Design, model: &Model, loadings: &[f64]) -> Self {

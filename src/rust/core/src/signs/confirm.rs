@@ -24,7 +24,7 @@ pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
         return Ok(findings);
     }
     // A thin column fits an outlier, which makes every other column look more certain than it is.
-    let mut without_thin = test(&fitter.fit(&solid)?)?.into_iter().peekable();
+    let mut without_thin = test(&fitter.fit(&solid, Some(model))?)?.into_iter().peekable();
     for finding in &mut findings {
         match without_thin.next_if(|second| second.column == finding.column) {
             None => finding.verdict = Verdict::Thin,

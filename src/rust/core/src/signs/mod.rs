@@ -95,7 +95,7 @@ impl<'a> Selector<'a> {
         let mut fitter = model::Fitter::new(self, &response.values)?;
         let model = search::best_model(&mut fitter, response)?;
         let mut findings = confirm::judge(&mut fitter, &model)?;
-        permutation::guard(&mut fitter, &mut findings)?;
+        permutation::guard(&mut fitter, &model, &mut findings)?;
         for finding in &mut findings {
             finding.standard_error *=
                 response.scaling.norm * self.design.scaling(finding.column).reciprocal;

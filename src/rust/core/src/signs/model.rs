@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::design::Span;
-use crate::error::Result;
+use crate::error::{Result, ensure_memory};
 use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
 use std::collections::HashMap;
 
@@ -65,9 +65,15 @@ impl<'a> Fitter<'a> {
         Ok(matrix)
     }
 
-    pub fn fit(&mut self, chosen: &[usize]) -> Result<Model> {
+    /// Starts from the basis of a `similar` model, if there is one.
+    pub fn fit(&mut self, chosen: &[usize], similar: Option<&Model>) -> Result<Model> {
         let Selector { design, runtime, predictors, ref covariates, .. } = *self.selector;
-        let span = Span::new(design, &[covariates, chosen].concat(), runtime)?;
+        let wanted = [covariates, chosen].concat();
+        ensure_memory((design.height() + 3 * design.width()) as f64 * wanted.len() as f64)?;
+        let span = match similar {
+            Some(model) => model.span.clone().changed_to(design, &wanted, runtime)?,
+            None => Span::new(design, &wanted, runtime)?,
+        };
         let columns = span.columns.clone();
         let (coefficients, residual) = span.fit(self.y);
         let inverse = span.factor.inverse_transposed(runtime)?;

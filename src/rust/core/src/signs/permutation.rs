@@ -14,16 +14,20 @@ const BATCH: usize = 40;
 const CLEAR_MARGIN: f64 = 1.3;
 
 /// Demotes findings for as long as permuted residuals can match the most doubtful of them.
-pub fn guard(fitter: &mut Fitter, findings: &mut [Finding]) -> Result<()> {
+pub fn guard(fitter: &mut Fitter, chosen: &Model, findings: &mut [Finding]) -> Result<()> {
     let stands =
         |finding: &&mut Finding| matches!(finding.verdict, Verdict::Confirmed | Verdict::Rivalled);
     loop {
         let standing: Vec<usize> =
             findings.iter_mut().filter(stands).map(|finding| finding.column).collect();
         let mut failed = None;
-        for column in most_doubtful(&fitter.fit(&standing)?) {
+        let refitted = (standing != chosen.chosen())
+            .then(|| fitter.fit(&standing, Some(chosen)))
+            .transpose()?;
+        let model = refitted.as_ref().unwrap_or(chosen);
+        for column in most_doubtful(model) {
             let others: Vec<usize> = standing.iter().copied().filter(|&j| j != column).collect();
-            if !beats_permutations(fitter.selector, &fitter.fit(&others)?, column)? {
+            if !beats_permutations(fitter.selector, &fitter.fit(&others, Some(model))?, column)? {
                 failed = findings.iter_mut().find(|finding| finding.column == column);
                 break;
             }

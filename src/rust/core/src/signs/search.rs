@@ -52,12 +52,12 @@ fn hides_more(selector: &Selector, model: &Model) -> Result<bool> {
 
 fn improve(fitter: &mut Fitter, start: &[usize]) -> Result<Model> {
     let criterion = &fitter.selector.criterion;
-    let mut model = fitter.fit(start)?;
+    let mut model = fitter.fit(start, None)?;
     loop {
         let penalties = criterion.penalties(model.size() + 1);
         let score = |model: &Model| model.rss.ln() + penalties[model.size()];
         let Some(chosen) = best_move(&model, &penalties, score(&model)) else { return Ok(model) };
-        let moved = fitter.fit(&chosen)?;
+        let moved = fitter.fit(&chosen, Some(&model))?;
         if score(&moved) >= score(&model) - 1e-9 {
             return Ok(model);
         }

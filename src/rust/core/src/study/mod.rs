@@ -69,7 +69,7 @@ pub fn condition_draws(
     runtime: &Runtime,
 ) -> Result<Vec<[bool; 2]>> {
     design.share_gram(runtime)?;
-let eligible = design.varying();
+    let eligible = design.varying();
     replicates.map(design.stored() * size, runtime, |_, generator| {
         if size > eligible.len().min(design.rows().dimension()) {
             return Ok([false; 2]);

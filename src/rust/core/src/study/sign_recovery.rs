@@ -108,7 +108,7 @@ impl Cell<'_> {
         rounds: &Replicates,
     ) -> Result<Vec<Vec<f64>>> {
         self.design.share_gram(self.runtime)?;
-let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_controls());
+        let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_controls());
         let lambdas: Vec<f64> = with_controls.map(|&estimator| self.lambda_of(estimator)).collect();
         rounds.map(self.work(), self.runtime, |_, generator| {
             let Draw { response, truth } = self.draw(generator)?;
@@ -139,7 +139,7 @@ let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_con
         replicates: &Replicates,
     ) -> Result<Vec<Vec<[bool; 2]>>> {
         self.design.share_gram(self.runtime)?;
-let refit = self.estimators.contains(&Estimator::Refit);
+        let refit = self.estimators.contains(&Estimator::Refit);
         let selector = refit
             .then(|| Selector::new(self.design, self.design.width(), fwer, self.runtime))
             .transpose()?;
