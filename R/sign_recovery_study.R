@@ -50,7 +50,8 @@ study_estimators <- c("L", "aL", "BP", "BPk", "Lk", "Lks", "refit")
 #' @return A data frame of `estimator`, `size`, `magnitude`, `recovery` (the chance
 #'   that every sign is right), `fwer` (the chance that any reported sign is wrong),
 #'   their standard errors `recovery_se` and `fwer_se`, and `threshold`, with a
-#'   `plot()` method.
+#'   `plot()` method. The standard errors are for the thresholds as found: with few
+#'   `rounds`, those vary too.
 #' @references Kopszak, A. Odtwarzanie znaku przy pomocy LASSO, thresholded LASSO i
 #'   thresholded Basis Pursuit.
 #'
@@ -157,8 +158,8 @@ plot.signlasso_recovery_study <- function(x, ..., marks = c(0.95, 0.05)) {
   sizes <- utils::head(unique(x$size), 4)
   series <- which(study_estimators %in% x$estimator)
   old <- graphics::par(
-    mfrow = c(length(sizes), 2), mar = c(3.6, 3.9, 1.8, 0.8), oma = c(0, 0, 2, 0),
-    mgp = c(2.4, 0.7, 0)
+    mfrow = c(length(sizes), 2), mar = c(4, 4.2, 1.8, 0.8), oma = c(0, 0, 2, 0),
+    mgp = c(2.9, 0.7, 0)
   )
   on.exit(graphics::par(old))
   labels <- c(recovery = "Chance that all signs are right", fwer = "Chance of a wrong sign")

@@ -7,7 +7,7 @@ set.seed(1)
 
 plans <- list(
   list(1, 5, c(0.5, 1, 2, 10)), list(1, 20, c(1, 2, 10)),
-  list(2, 5, c(2, 5, 10)), list(3, 5, c(2, 5))
+  list(2, 5, c(2, 5, 10)), list(3, 5, c(2, 5)), list(3, 5, 1.5)
 )
 for (plan in plans) {
   study <- sign_recovery_study(plan[[1]], plan[[2]], plan[[3]], reps = 2000, rounds = 400)

@@ -54,7 +54,8 @@ the bound of \code{\link[=recovery_bound]{recovery_bound()}} and one minus it.}
 A data frame of \code{estimator}, \code{size}, \code{magnitude}, \code{recovery} (the chance
 that every sign is right), \code{fwer} (the chance that any reported sign is wrong),
 their standard errors \code{recovery_se} and \code{fwer_se}, and \code{threshold}, with a
-\code{plot()} method.
+\code{plot()} method. The standard errors are for the thresholds as found: with few
+\code{rounds}, those vary too.
 }
 \description{
 Kopszak's comparison, after Tardivel and Bogdan. On your own design it answers

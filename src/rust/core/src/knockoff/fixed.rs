@@ -60,11 +60,7 @@ impl Knockoffs for FixedKnockoffs<'_> {
         if span.columns.len() < listed.len() {
             return Err(Error::invalid("x", "has too few rows for fixed-X knockoffs."));
         }
-        let shifts = linalg::product(
-            span.basis.to_matrix()?.view(),
-            self.shift_coordinates()?.view(),
-            runtime,
-        )?;
+        let shifts = linalg::product(span.basis.view(), self.shift_coordinates()?.view(), runtime)?;
         Ok(design.shifted(self.free(), shifts, |j| design.scaling(j).norm))
     }
 

@@ -4,6 +4,7 @@ use super::Rotation;
 use super::kernels::{add_scaled, arch, dot, dot_four, scale, subtract_four};
 use crate::error::{Error, Result};
 use faer::Mat;
+use ndarray::{ArrayView2, ShapeBuilder};
 use pulp::Simd;
 
 pub struct Panel {
@@ -37,8 +38,10 @@ impl Panel {
         self.columns.col_as_slice(k)
     }
 
-    pub fn to_matrix(&self) -> Result<super::Matrix> {
-        super::from_fn(self.columns.nrows(), self.width(), |i, k| self.columns[(i, k)])
+    pub fn view(&self) -> ArrayView2<'_, f64> {
+        let shape = self.columns.shape().strides((1, self.columns.col_stride() as usize));
+        // SAFETY: the pointer, shape and strides describe the borrowed matrix.
+        unsafe { ArrayView2::from_shape_ptr(shape, self.columns.as_ptr()) }
     }
 
     pub fn column_mut(&mut self, k: usize) -> &mut [f64] {

@@ -98,7 +98,12 @@ fn largest_statistics(
         pool.shuffle(generator);
         used.iter().zip(&pool).for_each(|(&i, &value)| vector[i] = value);
         design.rows().center(vector);
-        model.span.project_out(vector);
+    }
+    let basis = model.span.basis.view();
+    let coordinates = linalg::product(basis.t(), permuted.view(), runtime)?;
+    linalg::add_product(permuted.view_mut(), -1.0, basis, coordinates.view());
+    for k in 0..BATCH {
+        let vector = permuted.col_mut(k);
         scale(vector, norm(vector).max(NOISELESS.sqrt()).recip());
     }
     let mut stretch = vec![0.0; design.width()];
