@@ -18,7 +18,8 @@
 #' @param x Predictors or a formula, as in [lasso_path()]; for the methods, a fit.
 #' @param fdr The false discovery rate to control.
 #' @param statistic `"coefficient"`, the difference of the two absolute
-#'   coefficients at the \eqn{\lambda} that generalised cross-validation picks;
+#'   coefficients in a lasso that is reweighted once, like the adaptive lasso, with
+#'   \eqn{\lambda} from generalised cross-validation;
 #'   `"entry"`, the larger of the two entry points, signed by the winner; or a
 #'   function of `x`, the knockoffs and `y` that returns \eqn{W}. Yours must change
 #'   sign when a column and its knockoff are swapped and, for fixed-X, depend on

@@ -1,9 +1,9 @@
 # The knockoff filter's false discovery rate and power, beside the knockoff
-# package's default for the same kind of knockoffs. Takes the number of draws for
-# us and for the package.
+# package's default for the same kind of knockoffs. Takes the number of draws, and
+# the smaller number that the package is run on.
 
 source("bench/common.R")
-reps <- as.integer(c(commandArgs(TRUE), 400, 60))
+reps <- as.integer(c(commandArgs(TRUE), 400, 50))
 reps <- if (length(reps) > 2) reps[1:2] else reps
 level <- 0.1
 
@@ -71,14 +71,16 @@ ours <- function(...) {
   }
 }
 
-cat("FDR (se) and power (se): default | entry | 10 draws | knockoff package\n")
+cat("FDR (se) and power (se): the default on all draws; then, on the first few,\n")
+cat("entry | 10 draws | default | knockoff package\n")
 for (cell in split(cells, seq_len(nrow(cells)))) {
   cat(
     do.call(sprintf, c("%-9s %-14s %.1f %3d x %3d k=%2d t=%.2f mean=%d", cell)),
     measure(cell, reps[[1]], ours()),
-    measure(cell, reps[[1]], ours(statistic = "entry")),
-    measure(cell, reps[[1]] / 2, ours(draws = 10)),
-    if (reps[[2]] > 0) measure(cell, reps[[2]], package_filter),
+    measure(cell, reps[[2]], ours(statistic = "entry")),
+    measure(cell, reps[[2]], ours(draws = 10)),
+    measure(cell, reps[[2]], ours()),
+    measure(cell, reps[[2]], package_filter),
     sep = " | "
   )
   cat("\n")

@@ -2,6 +2,7 @@
 
 use crate::design::{Column, Design, Response};
 use crate::error::Result;
+use crate::linalg::dot;
 use crate::path::{self, Options, Position};
 use crate::runtime::Runtime;
 use crate::select::generalized_cv;
@@ -9,7 +10,7 @@ use std::cmp::Ordering;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Statistic {
-    /// `|b| - |b̃|` at the lambda that generalised cross-validation picks. Unlike held-out rows,
+    /// `|b| - |b̃|` in a reweighted lasso, by generalised cross-validation. Unlike held-out rows,
     /// that sees the data only through inner products, as fixed-X knockoffs require.
     Coefficient,
     /// The lambda at which the first of the two enters, signed by which it is.
@@ -31,9 +32,7 @@ fn strengths(
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
     if statistic == Statistic::Coefficient {
-        let (path, knot) =
-            generalized_cv(pairs, response, &Options::default(), dimension, runtime)?;
-        return Ok(path.knots().coefficients(Position::at(knot), pairs.width()));
+        return reweighted_coefficients(pairs, response, dimension, runtime);
     }
     let path = path::solve(pairs, response, &Options::default(), runtime)?;
     let mut entries = vec![0.0; pairs.width()];
@@ -43,6 +42,27 @@ fn strengths(
             f64::from(change.sign) * path.lambdas[change.knot] / path.lambdas[0];
     }
     Ok(entries)
+}
+
+/// A second fit that shrinks large coefficients less leaves less of them for null columns to fit.
+fn reweighted_coefficients(
+    pairs: &Design,
+    response: &Response,
+    dimension: usize,
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    let fit = |penalty_factors: Option<&[f64]>| -> Result<Vec<f64>> {
+        let options = Options { penalty_factors, ..Options::LASSO };
+        let (path, knot) = generalized_cv(pairs, response, &options, dimension, runtime)?;
+        Ok(path.knots().coefficients(Position::at(knot), pairs.width()))
+    };
+    let first = fit(None)?;
+    let total: f64 = first.iter().map(|b| b.abs()).sum();
+    if total == 0.0 {
+        return Ok(first);
+    }
+    let typical = dot(&first, &first) / total;
+    fit(Some(&first.iter().map(|b| (b.abs() + typical).recip()).collect::<Vec<f64>>()))
 }
 
 impl Contest {

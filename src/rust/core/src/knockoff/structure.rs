@@ -74,7 +74,7 @@ fn regress_in_order(sample: &Matrix, rows: usize, runtime: &Runtime) -> Result<V
 /// Forward selection. A column that is clearly correlated with `j` joins on slight evidence, since
 /// leaving out a true neighbour does more harm than keeping a false one. Others need `strict`.
 fn regress(sample: &Matrix, j: usize, rows: usize, strict: f64) -> Result<Node> {
-    const LENIENT: f64 = 1.0;
+    const LENIENT: f64 = 2.5;
     const NEGLIGIBLE: f64 = 1e-12;
     let mut products = sample.col(j)[..j].to_vec();
     let mut variances = sample.diag().iter().take(j).copied().collect::<Vec<f64>>();
