@@ -3,7 +3,7 @@
 # the smaller number that the package is run on.
 
 source("bench/common.R")
-reps <- as.integer(c(commandArgs(TRUE), 400, 50))
+reps <- as.integer(c(commandArgs(TRUE), 300, 30))
 reps <- if (length(reps) > 2) reps[1:2] else reps
 level <- 0.1
 

@@ -45,7 +45,8 @@ chance of selection. \code{"equi"} gives all the same \eqn{d_j}, which the most
 predictable column limits.}
 
 \item{statistic}{\code{"coefficient"}, the difference of the two absolute
-coefficients at the \eqn{\lambda} that generalised cross-validation picks;
+coefficients in a lasso that is reweighted once, like the adaptive lasso, with
+\eqn{\lambda} from generalised cross-validation;
 \code{"entry"}, the larger of the two entry points, signed by the winner; or a
 function of \code{x}, the knockoffs and \code{y} that returns \eqn{W}. Yours must change
 sign when a column and its knockoff are swapped and, for fixed-X, depend on

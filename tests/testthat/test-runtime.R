@@ -32,9 +32,26 @@ test_that("a time limit stops a call, and the next one works", {
 
 test_that("Ctrl-C arrives as an interrupt", {
   skip_on_os("windows")
-  system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
-  expect_equal(tryCatch(endless(), interrupt = function(condition) "stopped"), "stopped")
-  expect_length(lasso_path(diabetes_x, diabetes_y)$lambda, 13)
+  skip_if_not_installed("callr")
+  # In a process of its own, because a background job ignores Ctrl-C.
+  started <- tempfile()
+  child <- callr::r_bg(function(started) {
+    x <- signlasso::simulate_design(200, 2000)
+    outcome <- tryCatch(
+      {
+        file.create(started)
+        signlasso::recovery_bound(x, c(x1 = 1), 1, reps = 1e7)
+      },
+      interrupt = function(condition) "stopped"
+    )
+    list(outcome, length(signlasso::lasso_path(y ~ ., signlasso::diabetes)$lambda))
+  }, list(started))
+  on.exit(child$kill())
+  while (child$is_alive() && !file.exists(started)) Sys.sleep(0.1)
+  Sys.sleep(0.5)
+  child$interrupt()
+  child$wait(30000)
+  expect_equal(child$get_result(), list("stopped", 13L))
 })
 
 test_that("forked workers can use threads after the parent has", {
