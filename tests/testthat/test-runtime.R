@@ -32,26 +32,20 @@ test_that("a time limit stops a call, and the next one works", {
 
 test_that("Ctrl-C arrives as an interrupt", {
   skip_on_os("windows")
-  skip_if_not_installed("callr")
-  # In a process of its own, because a background job ignores Ctrl-C.
-  started <- tempfile()
-  child <- callr::r_bg(function(started) {
-    x <- signlasso::simulate_design(200, 2000)
-    outcome <- tryCatch(
-      {
-        file.create(started)
-        signlasso::recovery_bound(x, c(x1 = 1), 1, reps = 1e7)
-      },
-      interrupt = function(condition) "stopped"
-    )
-    list(outcome, length(signlasso::lasso_path(y ~ ., signlasso::diabetes)$lambda))
-  }, list(started))
-  on.exit(child$kill())
-  while (child$is_alive() && !file.exists(started)) Sys.sleep(0.1)
-  Sys.sleep(0.5)
-  child$interrupt()
-  child$wait(30000)
-  expect_equal(child$get_result(), list("stopped", 13L))
+  script <- tempfile()
+  writeLines(con = script, deparse(bquote({
+    .libPaths(.(.libPaths()))
+    library(signlasso)
+    x <- simulate_design(200, 2000)
+    system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    tryCatch(recovery_bound(x, c(x1 = 1), 1, reps = 1e7), interrupt = \(caught) cat("stopped "))
+    cat(length(lasso_path(y ~ ., diabetes)$lambda), "\n")
+  })))
+  # A background job passes on its deafness to Ctrl-C, which a shell cannot undo.
+  listening <- c("-e", shQuote("$SIG{INT} = 'DEFAULT'; exec @ARGV"))
+  rscript <- file.path(R.home("bin"), "Rscript")
+  output <- system2("perl", c(listening, rscript, script), stdout = TRUE, timeout = 60)
+  expect_equal(output, "stopped 13 ")
 })
 
 test_that("forked workers can use threads after the parent has", {
@@ -73,7 +67,7 @@ test_that("fits saved in every format still open and predict", {
       expect_output(print(fit), "120 rows")
     }
   }
-  expect_setequal(lapply(saved$fits, class), lapply(example_fits(), class))
+  expect_equal(lapply(saved$fits, class), lapply(example_fits(), class))
   fit$format <- fit_format + 1L
   expect_refused(coef(fit), "later release")
 })

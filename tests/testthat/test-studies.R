@@ -86,7 +86,10 @@ test_that("a worker that dies gives an error, not a hang", {
     trace("call_rust", quote(tools::pskill(Sys.getpid(), 9)), where = asNamespace("signlasso"))
   })
   old <- future::plan(future::cluster, workers = cluster)
-  on.exit(suppressWarnings(future::plan(old)))
+  on.exit({
+    suppressWarnings(future::plan(old))
+    for (node in cluster) try(close(node$con), silent = TRUE)
+  })
   expect_error(
     suppressWarnings(recovery_curves(diabetes_x, 1:4)), "worker",
     class = "signlasso_worker_error"
