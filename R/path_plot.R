@@ -25,7 +25,7 @@ plot.signlasso_path <- function(x, xvar = "l1", labels = 12, ...) {
   named <- utils::head(order(-abs(final)), labels)
   names <- clip_labels(column_names(x$training, curves$columns[named]))
 
-  old <- graphics::par(mar = c(4.1, 4.6, 4.6, margin_for(names) + 1))
+  old <- graphics::par(mar = c(4.1, 4.6, 5.8, margin_for(names) + 1))
   on.exit(graphics::par(old))
   scaled <- if (x$options$standardize) "Standardised coefficient" else "Coefficient"
   open_plot(list(
