@@ -26,7 +26,7 @@ vignettes: install-test
 release: install-test
 	$(RUN) sh tools/release.sh
 
-check: release
+check: install-check release
 	$(RUN) sh tools/check.sh
 
 bench: install-bench

@@ -2,7 +2,7 @@
 #'
 #' These methods work on every fit that signlasso makes.
 #'
-#' @param object,x A fit.
+#' @param object A fit.
 #' @param ... For a path, which models to use: see [coef.signlasso_path()]. For
 #'   [cv_lasso()] and [adaptive_lasso()], `lambda` and `refit`. Anything else is
 #'   an error.

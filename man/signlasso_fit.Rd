@@ -26,7 +26,7 @@
 \method{update}{signlasso_fit}(object, formula., ..., evaluate = TRUE)
 }
 \arguments{
-\item{object, x}{A fit.}
+\item{object}{A fit.}
 
 \item{...}{For a path, which models to use: see \code{\link[=coef.signlasso_path]{coef.signlasso_path()}}. For
 \code{\link[=cv_lasso]{cv_lasso()}} and \code{\link[=adaptive_lasso]{adaptive_lasso()}}, \code{lambda} and \code{refit}. Anything else is

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whatever is missing, and writes build/env.sh for the Makefile.
-# Usage: tools/setup.sh demo | test | bench
+# Usage: tools/setup.sh demo | test | check | bench
 #
 # An R on the PATH is used if it has what the job needs, or can get it from CRAN.
 # Otherwise R and its packages come from conda-forge, into a cache of our own.
@@ -34,8 +34,12 @@ has_tools() {
   [ "$job" = demo ] || { command -v pandoc && command -v qpdf; } >/dev/null
 }
 
-as_root() {
-  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+apt_install() {
+  command -v apt-get >/dev/null || return 1
+  echo "Installing $1 with apt-get"
+  as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+  $as_root apt-get update -qq
+  $as_root apt-get install -qq -y --no-install-recommends "$1" >/dev/null
 }
 
 use_installed_r() {
@@ -80,16 +84,18 @@ use_own_r() {
 }
 
 use_debian_r() {
-  [ "$job" = demo ] && command -v apt-get >/dev/null || return 1
-  echo "Installing r-base-dev with apt-get"
-  as_root apt-get update -qq && as_root apt-get install -qq -y --no-install-recommends r-base-dev >/dev/null
-  select_library
+  [ "$job" = demo ] && apt_install r-base-dev && select_library
 }
 
 use_installed_r || use_own_r || use_debian_r || {
   echo "Could not set up R 4.2 or later with: $packages" >&2
   exit 1
 }
+
+# R CMD check --as-cran reads the shell scripts with this.
+if [ "$job" = check ] && ! command -v checkbashisms >/dev/null; then
+  apt_install devscripts
+fi
 
 if [ "$job" = bench ] && ! "$cache/python/bin/python" -c "import sklearn, spams" 2>/dev/null; then
   echo "Installing scikit-learn and SPAMS into $cache/python"
