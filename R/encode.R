@@ -92,16 +92,16 @@ check_categories <- function(column, label) {
 
 encode_variables <- function(table, codings) {
   variables <- table$variables
-  todo <- which(!table$plain)
+  special <- which(!table$plain)
   coded <- vapply(codings, `[[`, 0L, "at")
-  if (length(todo) + length(coded) == 0) {
+  if (length(special) + length(coded) == 0) {
     return(variables)
   }
   parts <- lapply(seq_along(variables), function(at) variables[at])
-  todo <- union(todo, coded)
-  parts[todo] <- Map(
-    encode_variable, variables[todo], names(variables)[todo],
-    codings[match(todo, coded)], table$name
+  special <- union(special, coded)
+  parts[special] <- Map(
+    encode_variable, variables[special], names(variables)[special],
+    codings[match(special, coded)], table$name
   )
   unlist(parts, recursive = FALSE)
 }
