@@ -7,6 +7,7 @@ range <- as.integer(commandArgs(TRUE))
 
 gaps_of <- function(seed) {
   cases <- if (seed %% 200 == 0) hard_inputs(seed)
+  if (seed %% 100 == 0) cases$large <- degenerate_problem(seed, large = TRUE)
   cases$degenerate <- degenerate_problem(seed)
   gaps <- vapply(cases, function(case) do.call("path_gap", case), 0)
   stats::setNames(gaps, paste(names(cases), seed))

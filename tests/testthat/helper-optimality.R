@@ -48,11 +48,12 @@ path_gap <- function(x, y, ...) {
   optimality_gap(lasso_path(x, y, ...), x, y, ...)
 }
 
-# A small design full of ties and dependent columns, with random options.
-degenerate_problem <- function(seed) {
+# A design full of ties and dependent columns, with random options. A `large` one
+# has paths long enough for columns to be projected ahead of their turn.
+degenerate_problem <- function(seed, large = FALSE) {
   set.seed(seed)
-  n <- sample(c(2:12, 20, 40), 1)
-  p <- sample(c(1:15, 30, 140, 200), 1)
+  n <- sample(if (large) c(230, 300) else c(2:12, 20, 40), 1)
+  p <- sample(if (large) c(220, 290, 400) else c(1:15, 30, 140, 200), 1)
   integers <- function(values, ...) matrix(sample(values, n * p, TRUE, ...), n)
   x <- switch(sample(7, 1),
     integers(0:1),

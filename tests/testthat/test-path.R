@@ -59,6 +59,30 @@ test_that("screening misses nothing on wide data with duplicates and options", {
   expect_lt(path_gap(x, data$y, type = "stagewise", max_steps = 150), 1e-10)
 })
 
+test_that("long paths are optimal, in every geometry", {
+  for (shape in list(c(400, 330), c(300, 700))) {
+    data <- simulated(shape[[1]], shape[[2]], rho = 0.5)
+    sparse <- Matrix::rsparsematrix(shape[[1]], shape[[2]], 0.02)
+    expect_lt(path_gap(data$x, data$y), 1e-11)
+    expect_lt(path_gap(sparse, data$y, weights = runif(shape[[1]])), 1e-11)
+    expect_lt(path_gap(data$x, data$y, ridge = 0.01, max_steps = 450), 1e-11)
+  }
+  for (seed in 2:13) expect_lt(do.call(path_gap, degenerate_problem(seed, large = TRUE)), 1e-9)
+})
+
+test_that("a long noiseless path ends on the true columns alone", {
+  data <- simulated(500, 650, 230)
+  fit <- lasso_path(data$x, drop(data$x %*% data$b))
+  expect_identical(unname(sign(coef(fit, lambda = 0)[-1])), data$b)
+})
+
+test_that("a stagewise path on wide data runs to an exact fit", {
+  data <- simulated(150, 400)
+  fit <- lasso_path(data$x, data$y, "stagewise")
+  expect_equal(fit$stop, "complete")
+  expect_same(predict(fit, data$x, lambda = 0), data$y)
+})
+
 test_that("a path that cannot reach least squares says so", {
   data <- simulated(30, 3, 2)
   x <- cbind(data$x, data$x[, 1] + 2e-9 * rnorm(30))

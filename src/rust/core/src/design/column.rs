@@ -1,7 +1,7 @@
 //! One column as the caller holds it.
 
 use super::Rows;
-use crate::linalg::{Columns, Matrix, sum_pairs, vectorized};
+use crate::linalg::{Columns, Matrix, Operand, sum_pairs, vectorized};
 use std::borrow::Cow;
 
 /// R's missing integer.
@@ -108,14 +108,16 @@ impl Column<'_> {
 
     /// `Σ (x - center) v` for a vector `v` that sums to zero whenever `center` is not zero.
     #[inline(always)]
-    pub fn centered_dot(&self, center: f64, vector: &[f64]) -> f64 {
+    pub fn centered_dot<T: Operand>(&self, center: f64, vector: &[T]) -> T {
         match self {
-            Self::Real(values) => sum_pairs(values, vector, move |x, v| (x - center) * v),
-            Self::Integer(values) => {
-                sum_pairs(values, vector, move |x, v| (f64::from(x) - center) * v)
-            }
+            Self::Real(values) => T::dot_mapped(values, move |x| x - center, vector),
+            Self::Integer(values) => T::dot_mapped(values, move |x| f64::from(x) - center, vector),
             Self::Sparse { rows, values } => {
-                rows.iter().zip(*values).map(|(&i, x)| x * vector[i as usize]).sum()
+                let mut sum = T::default();
+                for (&i, &x) in rows.iter().zip(*values) {
+                    sum = sum + vector[i as usize] * x;
+                }
+                sum
             }
         }
     }

@@ -16,7 +16,7 @@ pub use sketch::{Rounded, Sketch};
 pub use span::{DEPENDENT, Span};
 
 use crate::error::{Error, Result, ensure_memory};
-use crate::linalg::{Matrix, vectorized};
+use crate::linalg::{Matrix, Operand, vectorized};
 use crate::runtime::Runtime;
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -38,7 +38,7 @@ pub struct Response {
 }
 
 /// A vector made ready for inner products with many columns.
-pub struct Probe<'v>(Cow<'v, [f64]>);
+pub struct Probe<'v, T: Operand = f64>(Cow<'v, [T]>);
 
 impl<'a> Design<'a> {
     pub fn new(mut columns: Vec<Column<'a>>, rows: Rows, runtime: &Runtime) -> Result<Self> {
@@ -93,6 +93,11 @@ impl<'a> Design<'a> {
         self.stored
     }
 
+    /// The number of columns that makes a task for a thread.
+    pub fn block_width(&self) -> usize {
+        block_width(self.stored, self.width())
+    }
+
     /// Whether a dense copy, even a rounded one, would outweigh the columns themselves.
     pub fn is_sparse(&self) -> bool {
         self.stored < self.height() * self.width() / 4
@@ -134,7 +139,7 @@ impl<'a> Design<'a> {
     }
 
     /// `vector` must be centred as the columns are.
-    pub fn probe<'v>(&self, vector: &'v [f64]) -> Probe<'v> {
+    pub fn probe<'v, T: Operand>(&self, vector: &'v [T]) -> Probe<'v, T> {
         let mut values = Cow::Borrowed(&vector[..self.height()]);
         if self.rows.weights.is_some() {
             self.rows.weigh(0, values.to_mut());
@@ -143,7 +148,12 @@ impl<'a> Design<'a> {
     }
 
     /// The inner product of each listed unit-norm column with the probe.
-    pub fn dots(&self, columns: impl Iterator<Item = usize>, probe: &Probe, target: &mut [f64]) {
+    pub fn dots<T: Operand>(
+        &self,
+        columns: impl Iterator<Item = usize>,
+        probe: &Probe<T>,
+        target: &mut [T],
+    ) {
         vectorized(
             #[inline(always)]
             || {

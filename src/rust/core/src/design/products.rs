@@ -1,6 +1,6 @@
 //! Products that involve every column of the design.
 
-use super::{Column, Design, block_width};
+use super::{Column, Design};
 use crate::error::{Result, ensure_memory};
 use crate::linalg::{self, Columns, Matrix, add_product, add_scaled};
 use crate::runtime::{Runtime, blocks};
@@ -15,7 +15,7 @@ impl Design<'_> {
         fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
     ) -> Result<Vec<f64>> {
         let mut values = vec![0.0; self.width()];
-        let width = block_width(self.stored, self.width());
+        let width = self.block_width();
         let parts = blocks(self.width(), width).zip(values.chunks_mut(width));
         runtime.map(parts, self.stored, |(columns, slots)| {
             fill(columns, slots);
@@ -78,7 +78,7 @@ impl Design<'_> {
         } else {
             None
         };
-        let width = block_width(self.stored, self.width()).clamp(48, 512);
+        let width = self.block_width().clamp(48, 512);
         runtime.map(blocks(self.width(), width), self.stored * count / 4, |columns| {
             let mut block = linalg::zeros(count, columns.len())?;
             if let Some(by_row) = &by_row {

@@ -1,6 +1,6 @@
 //! Row weights and the intercept.
 
-use crate::linalg::largest_magnitude;
+use crate::linalg::{Operand, largest_magnitude};
 
 /// Row weights and their square roots.
 #[derive(Debug, Clone)]
@@ -75,9 +75,11 @@ impl Rows {
     }
 
     /// Multiplies `part`, which starts at row `first`, by the roots of the weights.
-    pub fn weigh(&self, first: usize, part: &mut [f64]) {
+    pub fn weigh<T: Operand>(&self, first: usize, part: &mut [T]) {
         if let Some(weights) = &self.weights {
-            part.iter_mut().zip(&weights.roots[first..]).for_each(|(value, root)| *value *= root);
+            part.iter_mut()
+                .zip(&weights.roots[first..])
+                .for_each(|(value, &root)| *value = *value * root);
         }
     }
 }

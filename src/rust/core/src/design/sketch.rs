@@ -1,6 +1,6 @@
 //! A 16-bit copy of the design, whose inner products are cheap and have a known error.
 
-use super::{Design, block_width, cached};
+use super::{Design, cached};
 use crate::error::{Result, ensure_memory};
 use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize};
 use crate::runtime::Runtime;
@@ -51,7 +51,7 @@ impl Design<'_> {
             let height = self.height().next_multiple_of(INTEGER_LANES);
             ensure_memory(height as f64 * self.width() as f64 / 4.0)?;
             let mut values = vec![0; height * self.width()];
-            let width = block_width(self.stored, self.width());
+            let width = self.block_width();
             let blocks = values.chunks_mut(width * height).enumerate();
             runtime.map(blocks, 2 * self.stored, |(b, block)| {
                 let mut column = vec![0.0; self.height()];

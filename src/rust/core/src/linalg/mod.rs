@@ -1,13 +1,17 @@
 //! Vector kernels, matrix products and factors: the only users of faer, nalgebra and pulp.
 
+mod batch;
 mod cholesky;
 mod dense;
 mod kernels;
+mod operand;
 mod panel;
 mod triangle;
 
+pub use batch::Batch;
 pub use cholesky::Cholesky;
 pub use dense::*;
 pub use kernels::*;
+pub use operand::Operand;
 pub use panel::Panel;
 pub use triangle::{Rotation, Triangle};

@@ -1,7 +1,7 @@
 //! A stack of aligned columns that grows and shrinks at its end.
 
-use super::Rotation;
-use super::kernels::{add_scaled, arch, dot, dot_four, scale, subtract_four};
+use super::kernels::{arch, scale};
+use super::{Operand, Rotation};
 use crate::error::{Error, Result};
 use faer::Mat;
 use ndarray::{ArrayView2, ShapeBuilder};
@@ -80,12 +80,12 @@ impl Panel {
 
     /// Removes from `vector` its part along the orthonormal columns, and adds that part's
     /// coordinates to `coordinates`. Each column is fetched from memory once.
-    pub fn project_out(&self, vector: &mut [f64], coordinates: &mut [f64]) {
+    pub fn project_out<T: Operand>(&self, vector: &mut [T], coordinates: &mut [T]) {
         project_out(self, vector, coordinates);
     }
 
     /// `vector -= Σ factors[k] * column k`, over the length of `vector`.
-    pub fn subtract(&self, factors: &[f64], vector: &mut [f64]) {
+    pub fn subtract<T: Operand>(&self, factors: &[T], vector: &mut [T]) {
         subtract(self, factors, vector);
     }
 
@@ -96,37 +96,45 @@ impl Panel {
         scale(vector, -1.0);
     }
 
+    /// Four columns from `k` on. The last one stands in for any that are missing.
     #[inline(always)]
     fn four(&self, k: usize) -> [&[f64]; 4] {
-        [self.column(k), self.column(k + 1), self.column(k + 2), self.column(k + 3)]
+        let column = |k: usize| self.column(k.min(self.width() - 1));
+        [column(k), column(k + 1), column(k + 2), column(k + 3)]
     }
 }
 
 #[pulp::with_simd(project_out = arch())]
 #[inline(always)]
-fn project_out_with<S: Simd>(simd: S, panel: &Panel, vector: &mut [f64], coordinates: &mut [f64]) {
-    let (blocks, rest) = coordinates.as_chunks_mut::<4>();
-    for (b, block) in blocks.iter_mut().enumerate() {
+fn project_out_with<S: Simd, T: Operand>(
+    simd: S,
+    panel: &Panel,
+    vector: &mut [T],
+    coordinates: &mut [T],
+) {
+    for (b, block) in coordinates.chunks_mut(4).enumerate() {
         let columns = panel.four(4 * b);
-        let parts = dot_four(simd, columns, vector);
-        subtract_four(simd, columns, parts, vector);
-        block.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
-    }
-    for (k, total) in (4 * blocks.len()..).zip(rest) {
-        let part = dot(vector, panel.column(k));
-        add_scaled(vector, -part, panel.column(k));
-        *total += part;
+        let mut parts = T::dot_four(simd, columns, vector);
+        for (k, part) in parts.iter_mut().enumerate() {
+            match block.get_mut(k) {
+                Some(total) => *total = *total + *part,
+                None => *part = T::default(),
+            }
+        }
+        T::subtract_four(simd, columns, parts, vector);
     }
 }
 
 #[pulp::with_simd(subtract = arch())]
 #[inline(always)]
-fn subtract_with<S: Simd>(simd: S, panel: &Panel, factors: &[f64], vector: &mut [f64]) {
-    let (blocks, rest) = factors.as_chunks::<4>();
-    for (b, &block) in blocks.iter().enumerate() {
-        subtract_four(simd, panel.four(4 * b), block, vector);
-    }
-    for (k, factor) in (4 * blocks.len()..).zip(rest) {
-        add_scaled(vector, -factor, panel.column(k));
+fn subtract_with<S: Simd, T: Operand>(simd: S, panel: &Panel, factors: &[T], vector: &mut [T]) {
+    for (b, block) in factors.chunks(4).enumerate() {
+        let factor = |k: usize| block.get(k).copied().unwrap_or_default();
+        T::subtract_four(
+            simd,
+            panel.four(4 * b),
+            [factor(0), factor(1), factor(2), factor(3)],
+            vector,
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The triangular factor R of a set of columns, updated as they come and go.
 
-use super::kernels::{add_scaled, arch, dot_four, subtract_four, vectorized};
-use super::{Columns, Matrix};
+use super::kernels::{arch, vectorized};
+use super::{Columns, Matrix, Operand};
 use crate::error::Result;
 use crate::runtime::Runtime;
 use pulp::Simd;
@@ -117,12 +117,12 @@ impl Triangle {
     }
 
     /// Replaces `vector` by `R⁻¹ vector`.
-    pub fn solve(&self, vector: &mut [f64]) {
+    pub fn solve<T: Operand>(&self, vector: &mut [T]) {
         solve(self, vector);
     }
 
     /// Replaces `vector` by `R⁻ᵀ vector`.
-    pub fn solve_transposed(&self, vector: &mut [f64]) {
+    pub fn solve_transposed<T: Operand>(&self, vector: &mut [T]) {
         solve_transposed(self, 0, vector);
     }
 
@@ -135,49 +135,57 @@ impl Triangle {
 
     /// Back substitution within the diagonal block that `part` covers, starting at row `first`.
     #[inline(always)]
-    fn solve_block(&self, first: usize, part: &mut [f64]) {
+    fn solve_block<T: Operand>(&self, first: usize, part: &mut [T]) {
         for i in (0..part.len()).rev() {
             let row = &self.rows[first + i];
-            let rest = (i + 1..part.len()).rev().fold(part[i], |t, j| t - row[j - i] * part[j]);
-            part[i] = rest * self.reciprocals[first + i];
+            for j in (i + 1..part.len()).rev() {
+                part[i] = part[i] - part[j] * row[j - i];
+            }
+            part[i] = part[i] * self.reciprocals[first + i];
+        }
+    }
+
+    /// Forward substitution within such a block.
+    #[inline(always)]
+    fn solve_block_transposed<T: Operand>(&self, first: usize, part: &mut [T]) {
+        for i in 0..part.len() {
+            for j in 0..i {
+                part[i] = part[i] - part[j] * self.rows[first + j][i - j];
+            }
+            part[i] = part[i] * self.reciprocals[first + i];
         }
     }
 }
 
 #[pulp::with_simd(solve = arch())]
 #[inline(always)]
-fn solve_with<S: Simd>(simd: S, triangle: &Triangle, vector: &mut [f64]) {
-    let ragged = vector.len() % 4;
-    for first in (ragged..vector.len()).step_by(4).rev() {
+fn solve_with<S: Simd, T: Operand>(simd: S, triangle: &Triangle, vector: &mut [T]) {
+    let whole = vector.len() / 4 * 4;
+    triangle.solve_block(whole, &mut vector[whole..]);
+    for first in (0..whole).step_by(4).rev() {
         let (block, solved) = vector[first..].split_at_mut(4);
-        let mut part = dot_four(simd, triangle.beyond_block(first), solved);
-        part.iter_mut().zip(&*block).for_each(|(known, value)| *known = value - *known);
+        let mut part = T::dot_four(simd, triangle.beyond_block(first), solved);
+        part.iter_mut().zip(&*block).for_each(|(known, &value)| *known = value - *known);
         triangle.solve_block(first, &mut part);
         block.copy_from_slice(&part);
-    }
-    for i in (0..ragged).rev() {
-        let known = super::dot(&triangle.rows[i][1..], &vector[i + 1..]);
-        vector[i] = (vector[i] - known) * triangle.reciprocals[i];
     }
 }
 
 #[pulp::with_simd(solve_transposed = arch())]
 #[inline(always)]
-fn solve_transposed_with<S: Simd>(simd: S, triangle: &Triangle, zeros: usize, vector: &mut [f64]) {
-    let ragged = zeros + (vector.len() - zeros) % 4;
-    for i in zeros..ragged {
-        let value = vector[i] * triangle.reciprocals[i];
-        vector[i] = value;
-        add_scaled(&mut vector[i + 1..], -value, &triangle.rows[i][1..]);
-    }
-    for first in (ragged..vector.len()).step_by(4) {
+fn solve_transposed_with<S: Simd, T: Operand>(
+    simd: S,
+    triangle: &Triangle,
+    zeros: usize,
+    vector: &mut [T],
+) {
+    let whole = vector.len() - (vector.len() - zeros) % 4;
+    for first in (zeros..whole).step_by(4) {
         let (block, unsolved) = vector[first..].split_at_mut(4);
-        let mut part = [0.0; 4];
-        for i in 0..4 {
-            let rest = (0..i).fold(block[i], |t, j| t - triangle.rows[first + j][i - j] * part[j]);
-            part[i] = rest * triangle.reciprocals[first + i];
-        }
+        let mut part = [block[0], block[1], block[2], block[3]];
+        triangle.solve_block_transposed(first, &mut part);
         block.copy_from_slice(&part);
-        subtract_four(simd, triangle.beyond_block(first), part, unsolved);
+        T::subtract_four(simd, triangle.beyond_block(first), part, unsolved);
     }
+    triangle.solve_block_transposed(whole, &mut vector[whole..]);
 }

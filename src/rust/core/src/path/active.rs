@@ -1,6 +1,6 @@
 //! The columns whose coefficients are moving, and the direction they move in.
 
-use crate::linalg::{Rotation, Triangle, dot};
+use crate::linalg::{Rotation, Triangle, add_scaled, dot};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
@@ -21,6 +21,8 @@ pub struct Active {
     pub weights: Vec<f64>,
     /// `R⁻¹ weights`: the gain in each coefficient as lambda falls by one.
     pub direction: Vec<f64>,
+    /// Changes to the direction since it was last solved for.
+    updates: usize,
 }
 
 /// What a geometry needs to follow a member's departure.
@@ -32,6 +34,20 @@ pub struct Departure {
     pub rotations: Vec<Rotation>,
     /// The weight on the basis vector that the rotations move to the end, and that is lost.
     pub weight: f64,
+    /// Its entry of the direction.
+    rate: f64,
+}
+
+impl Departure {
+    /// Restates coordinates in the rotated basis.
+    pub fn rotate(&self, vectors: &mut [&mut [f64]]) {
+        // Each rotation waits for the last, so the vectors take turns.
+        for (k, rotation) in (self.position..).zip(&self.rotations) {
+            for vector in &mut *vectors {
+                (vector[k], vector[k + 1]) = rotation.of(vector[k], vector[k + 1]);
+            }
+        }
+    }
 }
 
 impl Active {
@@ -41,6 +57,7 @@ impl Active {
             factor: Triangle::expecting(size),
             weights: Vec::with_capacity(size),
             direction: Vec::with_capacity(size),
+            updates: 0,
         }
     }
 
@@ -48,29 +65,59 @@ impl Active {
         self.members.iter().map(|member| member.column)
     }
 
-    /// The weight that a new basis vector needs for its column to reach `target`.
-    pub fn weight_for(&self, target: f64, coordinates: &[f64], distance: f64) -> f64 {
-        (target - dot(coordinates, &self.weights)) / distance
-    }
-
-    pub fn push(&mut self, member: Member, coordinates: &[f64], distance: f64, weight: f64) {
+    /// Takes the column's `loadings` on the members, if they are known, in place of a solve.
+    pub fn push(
+        &mut self,
+        member: Member,
+        coordinates: &[f64],
+        distance: f64,
+        loadings: Option<&[f64]>,
+    ) {
+        let weight = (member.target - dot(coordinates, &self.weights)) / distance;
         self.members.push(member);
         self.factor.push(coordinates, distance);
         self.weights.push(weight);
-        self.find_direction();
+        self.direction.push(weight / distance);
+        self.update_direction(-weight / distance, loadings);
     }
 
+    /// The direction is out of date until `redirect`.
     pub fn remove(&mut self, position: usize) -> Departure {
-        let coordinates = self.factor.column(position).collect();
-        let rotations = self.factor.remove(position);
-        for (k, rotation) in (position..).zip(&rotations) {
-            (self.weights[k], self.weights[k + 1]) =
-                rotation.of(self.weights[k], self.weights[k + 1]);
+        let mut departure = Departure {
+            member: self.members.remove(position),
+            position,
+            coordinates: self.factor.column(position).collect(),
+            rotations: self.factor.remove(position),
+            weight: 0.0,
+            rate: self.direction.remove(position),
+        };
+        departure.rotate(&mut [&mut self.weights]);
+        departure.weight = self.weights.pop().unwrap_or_default();
+        departure
+    }
+
+    /// The departed column's regression on the members, and its distance from their span.
+    pub fn regress(&self, departure: &Departure) -> (Vec<f64>, f64) {
+        let mut loadings = departure.coordinates.clone();
+        loadings.resize(self.members.len() + 1, 0.0);
+        departure.rotate(&mut [&mut loadings]);
+        let distance = loadings.pop().unwrap_or_default().abs();
+        self.factor.solve(&mut loadings);
+        (loadings, distance)
+    }
+
+    pub fn redirect(&mut self, departure: &Departure, loadings: Option<&[f64]>) {
+        self.update_direction(departure.rate, loadings);
+    }
+
+    fn update_direction(&mut self, factor: f64, loadings: Option<&[f64]>) {
+        // Each update adds its rounding error, and a solve clears them all.
+        const MOST_UPDATES: usize = 64;
+        self.updates += 1;
+        match loadings.filter(|_| self.updates <= MOST_UPDATES) {
+            Some(loadings) => add_scaled(&mut self.direction, factor, loadings),
+            None => self.find_direction(),
         }
-        let weight = self.weights.pop().unwrap_or_default();
-        let member = self.members.remove(position);
-        self.find_direction();
-        Departure { member, position, coordinates, rotations, weight }
     }
 
     /// Solves for the weights afresh from the targets.
@@ -82,6 +129,7 @@ impl Active {
     }
 
     fn find_direction(&mut self) {
+        self.updates = 0;
         self.direction.clone_from(&self.weights);
         self.factor.solve(&mut self.direction);
     }

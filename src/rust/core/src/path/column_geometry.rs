@@ -2,13 +2,13 @@
 
 use super::active::{Active, Departure};
 use super::event::Step;
-use super::geometry::{Candidates, Geometry, Projection};
+use super::geometry::{Candidates, Entry, Geometry, Projection, Prospect};
 use super::penalty::Penalty;
 use super::screen::Screen;
 use super::{Kind, NOISE, Options};
 use crate::design::{DEPENDENT, Design};
 use crate::error::Result;
-use crate::linalg::{Panel, add_scaled, dot, norm, scale};
+use crate::linalg::{Operand, Panel, add_scaled, dot, norm, scale};
 use crate::runtime::Runtime;
 
 /// Narrower designs keep every column as a candidate.
@@ -31,8 +31,6 @@ pub struct ColumnGeometry<'a> {
     residual: Vec<f64>,
     /// The gain in the fit as lambda falls by one.
     velocity: Vec<f64>,
-    /// The column last projected; with an orthonormal basis, its part outside the active span.
-    incoming: Vec<f64>,
 }
 
 impl<'a> ColumnGeometry<'a> {
@@ -60,7 +58,6 @@ impl<'a> ColumnGeometry<'a> {
             candidates: Candidates::default(),
             residual: response.to_vec(),
             velocity: vec![0.0; height],
-            incoming: vec![0.0; height],
         };
         let watched = penalty.eligible().filter(|&j| !screened || penalty.factors[j] == 0.0);
         geometry.watch(&watched.collect::<Vec<_>>());
@@ -99,51 +96,93 @@ impl Geometry for ColumnGeometry<'_> {
         &mut self.candidates
     }
 
-    fn project(&mut self, slot: usize, active: &Active, coordinates: &mut Vec<f64>) -> Projection {
-        let j = self.candidates.columns[slot];
-        let (column, ridge_rows) = self.incoming.split_at_mut(self.design.height());
-        self.design.load(j, column);
+    fn load(&self, _: usize, Prospect { column: j, coordinates, remainder, .. }: &mut Prospect) {
         coordinates.clear();
-        coordinates.resize(active.members.len(), 0.0);
-        let Some(basis) = &self.basis else {
-            self.design.dots(active.columns(), &self.design.probe(column), coordinates);
-            active.factor.solve_transposed(coordinates);
-            let length = 1.0 + self.ridge[j];
-            return Projection::from_squares(length - dot(coordinates, coordinates), length);
-        };
+        remainder.resize(self.velocity.len(), 0.0);
+        let (column, ridge_rows) = remainder.split_at_mut(self.design.height());
+        self.design.load(*j, column);
         if !ridge_rows.is_empty() {
             ridge_rows.fill(0.0);
-            ridge_rows[j] = self.ridge[j].sqrt();
+            ridge_rows[*j] = self.ridge[*j].sqrt();
         }
-        basis.project_out(&mut self.incoming, coordinates);
-        let mut distance = norm(&self.incoming);
+    }
+
+    fn project<T: Operand>(
+        &self,
+        active: &Active,
+        coordinates: &mut Vec<T>,
+        remainder: &mut Vec<T>,
+    ) {
+        coordinates.resize(active.members.len(), T::default());
+        if let Some(basis) = &self.basis {
+            return basis.project_out(remainder, coordinates);
+        }
+        self.design.dots(active.columns(), &self.design.probe(remainder), coordinates);
+        active.factor.solve_transposed(coordinates);
+        remainder.clear();
+    }
+
+    fn measure(&self, entrant: &mut Prospect) -> Projection {
+        let Prospect { column, coordinates, remainder, .. } = entrant;
+        let Some(basis) = &self.basis else {
+            let length = 1.0 + self.ridge[*column];
+            return Projection::from_squares(length - dot(coordinates, coordinates), length);
+        };
+        let mut distance = norm(remainder);
         // The velocity lies in the span, so it shows at no cost when one pass was not enough.
-        let leak = dot(&self.incoming, &self.velocity).abs();
+        let leak = dot(remainder, &self.velocity).abs();
         if distance < 0.01 || leak > 0.1 * NOISE * distance * norm(&self.velocity) {
-            basis.project_out(&mut self.incoming, coordinates);
-            distance = norm(&self.incoming);
+            basis.project_out(remainder, coordinates);
+            distance = norm(remainder);
         }
         if distance > DEPENDENT { Projection::Distance(distance) } else { Projection::Dependent }
     }
 
-    fn enter(&mut self, slot: usize, active: &Active, along: &[f64], distance: f64) -> Result<()> {
+    fn enter(&mut self, entry: Entry, active: &Active, waiting: &mut [Prospect]) -> Result<()> {
+        let Entry { slot, entrant: Prospect { column, coordinates, remainder, .. }, distance } =
+            entry;
         self.candidates.remove(slot);
         if let Some(basis) = &mut self.basis {
-            scale(&mut self.incoming, distance.recip());
-            add_scaled(&mut self.velocity, active.weights[along.len()], &self.incoming);
-            basis.push(&self.incoming)?;
+            scale(remainder, distance.recip());
+            add_scaled(&mut self.velocity, active.weights[coordinates.len()], remainder);
+            basis.push(remainder)?;
+            for prospect in waiting {
+                let coordinate = dot(&prospect.remainder, remainder);
+                add_scaled(&mut prospect.remainder, -coordinate, remainder);
+                prospect.coordinates.push(coordinate);
+            }
+        } else if !waiting.is_empty() {
+            remainder.resize(self.design.height(), 0.0);
+            self.design.load(*column, remainder);
+            let probe = self.design.probe(remainder);
+            for prospect in waiting {
+                let known = dot(&prospect.coordinates, coordinates);
+                prospect
+                    .coordinates
+                    .push((self.design.dot(prospect.column, &probe) - known) / distance);
+            }
         }
         self.update_slopes(active);
         Ok(())
     }
 
-    fn leave(&mut self, departure: &Departure, active: &Active, lambda: f64) {
+    fn leave(
+        &mut self,
+        departure: &Departure,
+        active: &Active,
+        lambda: f64,
+        waiting: &mut [Prospect],
+    ) {
         let member = departure.member;
         self.candidates.push(member.column, lambda * member.target, 0.0);
         if let Some(basis) = &mut self.basis {
             basis.rotate(departure.position, &departure.rotations, self.velocity.len());
-            add_scaled(&mut self.velocity, -departure.weight, basis.column(basis.width() - 1));
+            let lost = basis.column(basis.width() - 1);
+            add_scaled(&mut self.velocity, -departure.weight, lost);
+            waiting.iter_mut().for_each(|prospect| prospect.lose_last(lost));
             basis.pop();
+        } else {
+            waiting.iter_mut().for_each(|prospect| prospect.lose_last(&[]));
         }
         self.update_slopes(active);
     }
@@ -167,9 +206,9 @@ impl Geometry for ColumnGeometry<'_> {
         add_scaled(&mut self.residual, -length, &self.velocity);
     }
 
-    fn review(&mut self, lambda: f64) {
+    fn review(&mut self, lambda: f64, active: &Active) {
         if let Some(screen) = &mut self.screen {
-            let newcomers = screen.exchange(&mut self.candidates, lambda);
+            let newcomers = screen.exchange(&mut self.candidates, lambda, active.members.len());
             self.watch(&newcomers);
         }
     }

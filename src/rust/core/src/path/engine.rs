@@ -2,12 +2,13 @@
 
 use super::active::{Active, Member};
 use super::event::{Event, Rules, Step, next_step};
-use super::geometry::{Geometry, Projection};
+use super::geometry::{Entry, Geometry, Projection, Prospect};
+use super::lookahead::Lookahead;
 use super::penalty::Penalty;
 use super::record::Path;
 use super::{Kind, NOISE, Options, Stop};
 use crate::error::{Result, ensure_memory};
-use crate::linalg::{dot, largest_magnitude};
+use crate::linalg::{dot, largest_magnitude, norm};
 use crate::runtime::Runtime;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -36,7 +37,7 @@ struct Walk<'a, G> {
     lambda: f64,
     /// Events since lambda last fell.
     stalled: usize,
-    coordinates: Vec<f64>,
+    lookahead: Lookahead,
     path: Path,
 }
 
@@ -51,7 +52,7 @@ impl Engine<'_> {
             resting: Vec::new(),
             lambda: START,
             stalled: 0,
-            coordinates: Vec::with_capacity(expected),
+            lookahead: Lookahead::default(),
             path: Path::new(self.total, expected),
         };
         let end = (min_lambda / self.penalty.lambda_unit).min(START);
@@ -70,6 +71,11 @@ impl<G: Geometry> Walk<'_, G> {
     fn follow(&mut self, mut rules: Rules, real: bool) -> Result<Stop> {
         loop {
             self.engine.runtime.check()?;
+            if real && self.stagewise_has_converged(&rules) {
+                self.lambda = rules.end;
+                self.path.relabel_last(self.lambda);
+                return Ok(self.reason_for_end());
+            }
             let step = next_step(&rules, self.geometry.candidates(), &self.active, self.lambda);
             if step.length > 0.0 {
                 if real && let Break(stop) = self.may_take(&step) {
@@ -89,10 +95,19 @@ impl<G: Geometry> Walk<'_, G> {
                 return Ok(stop);
             }
             if real && step.length > 0.0 {
-                self.geometry.review(self.lambda);
+                self.geometry.review(self.lambda, &self.active);
                 rules.end = rules.end.max(self.engine.options.min_ratio * self.path.lambdas[0]);
             }
         }
+    }
+
+    /// With dependent columns a stagewise path has endless knots, which close in on least squares
+    /// until rounding makes every column tie.
+    fn stagewise_has_converged(&self, rules: &Rules) -> bool {
+        let is_rounding = |factor: &f64| self.lambda * factor <= 100.0 * NOISE;
+        rules.kind == Kind::Stagewise
+            && self.lambda * norm(&self.active.weights) <= 1e-9
+            && rules.factors.iter().filter(|factor| factor.is_finite()).all(is_rounding)
     }
 
     /// Adds the column most correlated with the residual, and moves to least squares.
@@ -215,22 +230,32 @@ impl<G: Geometry> Walk<'_, G> {
     }
 
     fn enter(&mut self, slot: usize, sign: f64, rules: &Rules) -> Result<ControlFlow<Stop>> {
-        let column = self.geometry.candidates().columns[slot];
-        let projection = if self.active.members.len() < self.engine.rank {
-            self.geometry.project(slot, &self.active, &mut self.coordinates)
-        } else {
-            Projection::Dependent
-        };
-        let distance = match projection {
-            Projection::Distance(distance) => distance,
-            Projection::Unresolved => return Ok(Break(Stop::Collinear)),
-            Projection::Dependent => {
-                self.geometry.candidates_mut().barred[slot] = true;
-                return Ok(Continue(()));
+        let mut projection = Projection::Dependent;
+        if self.active.members.len() < self.engine.rank {
+            let mut entrant =
+                self.lookahead.take(slot, &self.geometry, &self.active, (rules, self.lambda));
+            projection = self.geometry.measure(&mut entrant);
+            if let Projection::Distance(distance) = projection {
+                self.admit(Entry { slot, entrant: &mut entrant, distance }, sign, rules)?;
             }
-        };
+            self.lookahead.recycle(entrant);
+        }
+        match projection {
+            Projection::Distance(_) => {}
+            Projection::Unresolved => return Ok(Break(Stop::Collinear)),
+            Projection::Dependent => self.geometry.candidates_mut().barred[slot] = true,
+        }
+        Ok(Continue(()))
+    }
+
+    fn admit(
+        &mut self,
+        Entry { slot, entrant, distance }: Entry,
+        sign: f64,
+        rules: &Rules,
+    ) -> Result<()> {
+        let Prospect { column, ref coordinates, ref loadings, .. } = *entrant;
         let target = sign * rules.factors[column];
-        let weight = self.active.weight_for(target, &self.coordinates, distance);
         let held = match rules.kind {
             Kind::Lasso | Kind::Stagewise => target != 0.0 || rules.positive,
             Kind::Lar | Kind::Stepwise => false,
@@ -247,9 +272,12 @@ impl<G: Geometry> Walk<'_, G> {
             // The factor grows row by row, which could not report a failure.
             ensure_memory(self.active.members.len().pow(2) as f64)?;
         }
-        self.active.push(member, &self.coordinates, distance, weight);
-        self.geometry.enter(slot, &self.active, &self.coordinates, distance)?;
-        Ok(Continue(()))
+        let known = !loadings.is_empty() && self.lookahead.admits(loadings, distance);
+        self.active.push(member, coordinates, distance, known.then_some(loadings));
+        let entry = Entry { slot, entrant, distance };
+        self.geometry.enter(entry, &self.active, &mut self.lookahead.waiting)?;
+        self.lookahead.follow_entry(entrant, distance);
+        Ok(())
     }
 
     fn leave(&mut self, position: usize, rules: &Rules) -> ControlFlow<Stop> {
@@ -258,7 +286,9 @@ impl<G: Geometry> Walk<'_, G> {
         if rules.kind == Kind::Stagewise && coefficient.abs() > negligible {
             self.resting.push((column, coefficient));
         }
-        self.geometry.leave(&departure, &self.active, self.lambda);
+        let loadings = self.lookahead.follow_departure(&departure, &self.active);
+        self.active.redirect(&departure, loadings.as_deref());
+        self.geometry.leave(&departure, &self.active, self.lambda, &mut self.lookahead.waiting);
         // Subtracting a weight that dwarfs the others leaves mostly its rounding error behind.
         if departure.weight.abs() > 8.0 * largest_magnitude(self.active.weights.iter().copied()) {
             self.active.aim();

@@ -39,6 +39,13 @@ pub struct Rules<'a> {
     pub end: f64,
 }
 
+impl Rules<'_> {
+    /// The sign that a column would enter with, given its correlation at a lambda of zero.
+    fn entry_sign(&self, at_zero: f64) -> f64 {
+        if self.positive { 1.0 } else { 1.0_f64.copysign(at_zero) }
+    }
+}
+
 /// Of the events that are due at once, the one on the lowest column. Taking ties in this order
 /// solves the sign-constrained problem among them and cannot cycle (Murty's rule).
 struct Due(Option<(usize, Event)>);
@@ -59,13 +66,21 @@ pub fn next_step(rules: &Rules, candidates: &Candidates, active: &Active, lambda
     due.0.map_or(step, |(_, event)| Step { event, length: 0.0, lambda })
 }
 
+/// Where a candidate would enter if the direction never changed.
+pub fn entry_lambda(rules: &Rules, candidates: &Candidates, slot: usize, lambda: f64) -> f64 {
+    let (slope, factor) = (candidates.slopes[slot], rules.factors[candidates.columns[slot]]);
+    let at_zero = candidates.correlations[slot] - lambda * slope;
+    let sign = rules.entry_sign(at_zero);
+    (sign * at_zero).max(0.0) / (factor - sign * slope).max(NOISE)
+}
+
 fn first_entry(rules: &Rules, candidates: &Candidates, lambda: f64, due: &mut Due) -> Option<Step> {
     let mut first: Option<Step> = None;
     let mut latest = rules.end;
     let tracked = candidates.correlations.iter().zip(&candidates.slopes).zip(&candidates.columns);
     for (slot, ((&correlation, &slope), &column)) in tracked.enumerate() {
         let at_zero = correlation - lambda * slope;
-        let sign = if rules.positive { 1.0 } else { 1.0_f64.copysign(at_zero) };
+        let sign = rules.entry_sign(at_zero);
         let (overshoot, factor) = (sign * at_zero, rules.factors[column]);
         let (slack, rate) = (lambda * factor - sign * correlation, factor - sign * slope);
         let contends = (overshoot >= latest * rate) | (slack <= NOISE);

@@ -3,7 +3,7 @@
 use super::active::{Active, Departure};
 use super::event::Step;
 use crate::error::Result;
-use crate::linalg::add_scaled;
+use crate::linalg::{Operand, add_scaled};
 
 /// Inactive columns whose correlations with the residual are tracked exactly.
 #[derive(Default)]
@@ -41,6 +41,25 @@ impl Candidates {
     }
 }
 
+/// A candidate's projection on the active columns.
+#[derive(Default)]
+pub struct Prospect {
+    pub column: usize,
+    /// In the orthonormal basis of the active columns.
+    pub coordinates: Vec<f64>,
+    /// Its part outside their span, in whatever form the geometry needs.
+    pub remainder: Vec<f64>,
+    /// Its regression on them, if it was projected ahead of its turn.
+    pub loadings: Vec<f64>,
+}
+
+impl Prospect {
+    /// Follows the loss of the last basis vector.
+    pub fn lose_last(&mut self, lost: &[f64]) {
+        add_scaled(&mut self.remainder, self.coordinates.pop().unwrap_or_default(), lost);
+    }
+}
+
 /// How a column lies relative to the span of the active ones.
 pub enum Projection {
     Distance(f64),
@@ -56,18 +75,42 @@ impl Projection {
     }
 }
 
+/// A candidate that has just become the last active column.
+pub struct Entry<'a> {
+    pub slot: usize,
+    pub entrant: &'a mut Prospect,
+    pub distance: f64,
+}
+
 pub trait Geometry {
     fn candidates(&self) -> &Candidates;
 
     fn candidates_mut(&mut self) -> &mut Candidates;
 
-    /// Writes a candidate's coordinates in the basis of the active columns.
-    fn project(&mut self, slot: usize, active: &Active, coordinates: &mut Vec<f64>) -> Projection;
+    /// Writes a candidate's coordinates and remainder as `project` expects them.
+    fn load(&self, slot: usize, prospect: &mut Prospect);
 
-    /// Follows the entry of the candidate that was last projected.
-    fn enter(&mut self, slot: usize, active: &Active, along: &[f64], distance: f64) -> Result<()>;
+    /// Turns what `load` wrote into the projection, for one candidate or a batch.
+    fn project<T: Operand>(
+        &self,
+        active: &Active,
+        coordinates: &mut Vec<T>,
+        remainder: &mut Vec<T>,
+    );
 
-    fn leave(&mut self, departure: &Departure, active: &Active, lambda: f64);
+    fn measure(&self, entrant: &mut Prospect) -> Projection;
+
+    /// Follows an entry, and gives each waiting column its coordinate along the new basis vector.
+    fn enter(&mut self, entry: Entry, active: &Active, waiting: &mut [Prospect]) -> Result<()>;
+
+    /// Follows a departure, and moves each waiting column's last coordinate into its remainder.
+    fn leave(
+        &mut self,
+        departure: &Departure,
+        active: &Active,
+        lambda: f64,
+        waiting: &mut [Prospect],
+    );
 
     /// Computes the slopes afresh from the active weights.
     fn aim(&mut self, active: &Active);
@@ -82,5 +125,5 @@ pub trait Geometry {
     }
 
     /// A chance to exchange candidates for columns that are nearer to entering.
-    fn review(&mut self, _lambda: f64) {}
+    fn review(&mut self, _lambda: f64, _active: &Active) {}
 }

@@ -1,10 +1,12 @@
 //! Geometry from the Gram matrix, for tall designs: no work grows with the rows.
+//!
+//! A column's remainder is held as its inner product with each candidate.
 
 use super::active::{Active, Departure};
-use super::geometry::{Candidates, Geometry, Projection};
+use super::geometry::{Candidates, Entry, Geometry, Projection, Prospect};
 use super::penalty::Penalty;
 use crate::error::Result;
-use crate::linalg::{Columns, Matrix, Panel, add_scaled, dot, scale};
+use crate::linalg::{Columns, Matrix, Operand, Panel, add_scaled, dot, scale};
 
 pub struct GramGeometry<'a> {
     gram: &'a Matrix,
@@ -12,7 +14,6 @@ pub struct GramGeometry<'a> {
     candidates: Candidates,
     /// A row for each candidate: its coordinates in the basis of the active columns.
     coordinates: Panel,
-    scratch: Vec<f64>,
 }
 
 impl<'a> GramGeometry<'a> {
@@ -20,7 +21,7 @@ impl<'a> GramGeometry<'a> {
         let mut candidates = Candidates::default();
         penalty.eligible().for_each(|j| candidates.push(j, correlations[j], 0.0));
         let coordinates = Panel::new(candidates.count(), candidates.count());
-        Self { gram, ridge: &penalty.ridge, candidates, coordinates, scratch: Vec::new() }
+        Self { gram, ridge: &penalty.ridge, candidates, coordinates }
     }
 }
 
@@ -33,29 +34,43 @@ impl Geometry for GramGeometry<'_> {
         &mut self.candidates
     }
 
-    fn project(&mut self, slot: usize, _: &Active, coordinates: &mut Vec<f64>) -> Projection {
-        coordinates.clear();
-        coordinates.extend((0..self.coordinates.width()).map(|k| self.coordinates.column(k)[slot]));
-        let j = self.candidates.columns[slot];
-        let length = self.gram[(j, j)] + self.ridge[j];
+    fn load(&self, slot: usize, prospect: &mut Prospect) {
+        let (panel, products) = (&self.coordinates, self.gram.col(prospect.column));
+        prospect.coordinates.clear();
+        prospect.coordinates.extend((0..panel.width()).map(|k| panel.column(k)[slot]));
+        prospect.remainder.clear();
+        prospect.remainder.extend(self.candidates.columns.iter().map(|&l| products[l]));
+    }
+
+    fn project<T: Operand>(&self, _: &Active, coordinates: &mut Vec<T>, remainder: &mut Vec<T>) {
+        self.coordinates.subtract(coordinates, remainder);
+    }
+
+    fn measure(&self, Prospect { column: j, coordinates, .. }: &mut Prospect) -> Projection {
+        let length = self.gram[(*j, *j)] + self.ridge[*j];
         Projection::from_squares(length - dot(coordinates, coordinates), length)
     }
 
-    fn enter(&mut self, slot: usize, active: &Active, along: &[f64], distance: f64) -> Result<()> {
-        let products = self.gram.col(self.candidates.remove(slot));
-        for k in 0..along.len() {
+    fn enter(&mut self, entry: Entry, active: &Active, waiting: &mut [Prospect]) -> Result<()> {
+        let Entry { slot, entrant: Prospect { remainder: along, .. }, distance } = entry;
+        let width = self.coordinates.width();
+        self.candidates.remove(slot);
+        for k in 0..width {
             let column = self.coordinates.column_mut(k);
             column[slot] = column[self.candidates.count()];
         }
-        self.scratch.clear();
-        self.scratch.extend(self.candidates.columns.iter().map(|&l| products[l]));
-        self.coordinates.subtract(along, &mut self.scratch);
-        scale(&mut self.scratch, distance.recip());
-        add_scaled(&mut self.candidates.slopes, active.weights[along.len()], &self.scratch);
-        self.coordinates.push(&self.scratch)
+        along.swap_remove(slot);
+        scale(along, distance.recip());
+        add_scaled(&mut self.candidates.slopes, active.weights[width], along);
+        for prospect in waiting {
+            let coordinate = prospect.remainder.swap_remove(slot) / distance;
+            add_scaled(&mut prospect.remainder, -coordinate, along);
+            prospect.coordinates.push(coordinate);
+        }
+        self.coordinates.push(along)
     }
 
-    fn leave(&mut self, departure: &Departure, _: &Active, lambda: f64) {
+    fn leave(&mut self, departure: &Departure, _: &Active, lambda: f64, waiting: &mut [Prospect]) {
         let (member, slot) = (departure.member, self.candidates.count());
         self.candidates.push(member.column, lambda * member.target, member.target);
         let width = self.coordinates.width();
@@ -66,6 +81,10 @@ impl Geometry for GramGeometry<'_> {
         self.coordinates.rotate(departure.position, &departure.rotations, slot + 1);
         let lost = self.coordinates.column(width - 1);
         add_scaled(&mut self.candidates.slopes, -departure.weight, lost);
+        for prospect in waiting {
+            prospect.remainder.push(0.0);
+            prospect.lose_last(lost);
+        }
         self.coordinates.pop();
     }
 

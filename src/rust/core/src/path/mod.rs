@@ -7,6 +7,7 @@ mod event;
 mod geometry;
 mod gram_geometry;
 mod knots;
+mod lookahead;
 mod penalty;
 mod record;
 mod references;
@@ -119,14 +120,23 @@ pub fn solve(
     let on_columns =
         |basis| engine.run(ColumnGeometry::new(design, y, &penalty, options, basis, runtime)?);
 
+    let on_gram = |correlations: &[f64]| {
+        engine.run(GramGeometry::new(design.gram(runtime)?, correlations, &penalty))
+    };
+
     // Inner products are quicker than an orthonormal basis but square the condition number.
-    let quick = if prefers_gram(design, options) {
-        let correlations = design.correlations(y, runtime)?;
-        Some(engine.run(GramGeometry::new(design.gram(runtime)?, &correlations, &penalty))?)
-    } else if design.is_sparse() || options.ridge > 0.0 {
-        Some(on_columns(Basis::Implicit)?)
-    } else {
-        None
+    let quick = match correlations_if_long(design, y, &penalty, options, runtime)? {
+        Some(correlations) if gram_is_cheap(design) => Some(on_gram(&correlations)?),
+        Some(correlations) => {
+            // A Gram matrix that dwarfs a sparse design waits until the path has shown its length.
+            let trial = Options { max_size: design.width() / 10, ..*options };
+            let geometry =
+                ColumnGeometry::new(design, y, &penalty, &trial, Basis::Implicit, runtime)?;
+            let path = Engine { options: &trial, ..engine }.run(geometry)?;
+            Some(if path.stop == Stop::MaxSize { on_gram(&correlations)? } else { path })
+        }
+        None if design.is_sparse() || options.ridge > 0.0 => Some(on_columns(Basis::Implicit)?),
+        None => None,
     };
     match quick.filter(|path| path.stop != Stop::Collinear) {
         Some(path) => Ok(path),
@@ -134,10 +144,36 @@ pub fn solve(
     }
 }
 
-fn prefers_gram(design: &Design, options: &Options) -> bool {
-    let width = design.width();
-    let long_enough = options.max_steps.min(options.max_size) >= width / 4;
-    let small_enough = width * width <= 8 * (design.stored() + 10 * design.height());
+/// `Zᵀy`, if the path may use enough of a tall design's columns to pay for its Gram matrix.
+fn correlations_if_long(
+    design: &Design,
+    y: &[f64],
+    penalty: &Penalty,
+    options: &Options,
+    runtime: &Runtime,
+) -> Result<Option<Vec<f64>>> {
+    let (width, known) = (design.width(), design.known_gram().is_some());
+    let enough = if known { 0 } else { width / 4 };
+    if options.max_steps.min(options.max_size) < enough
+        || (!known && width > design.rows().dimension())
+    {
+        return Ok(None);
+    }
+    let correlations = design.correlations(y, runtime)?;
+    let end = options.min_lambda / penalty.lambda_unit;
+    let above_end =
+        penalty.eligible().filter(|&j| correlations[j].abs() >= end * penalty.factors[j]);
+    Ok((above_end.count() >= enough).then_some(correlations))
+}
+
+fn gram_is_cheap(design: &Design) -> bool {
     design.known_gram().is_some()
-        || (width <= design.rows().dimension() && long_enough && small_enough)
+        || design.width().pow(2) <= 8 * (design.stored() + 10 * design.height())
+}
+
+/// Moves the `count` largest scores to the front, with the next largest just after them.
+fn keep_largest_first(scored: &mut [(f64, usize)], count: usize) {
+    if scored.len() > count {
+        scored.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
+    }
 }

@@ -5,9 +5,10 @@
 
 use super::event::Step;
 use super::geometry::Candidates;
+use super::lookahead::{HORIZON, LOOKAHEAD_SIZE};
 use super::penalty::Penalty;
 use super::references::References;
-use super::{NOISE, Options};
+use super::{NOISE, Options, keep_largest_first};
 use crate::design::{Design, Rounded, Sketch};
 use crate::error::Result;
 use crate::linalg::{add_scaled, norm};
@@ -125,19 +126,23 @@ impl<'a> Screen<'a> {
         self.age += 1;
         self.reads += self.suspects.len();
         let due = self.suspects.len() * (self.age + 1) > design.width() + self.reads;
-        if !(due || self.references.is_empty() || 2 * self.suspects.len() > design.width()) {
-            self.products.resize(self.suspects.len(), 0.0);
-            let suspects = self.suspects.iter().copied();
-            match sketch {
-                Some(sketch) => sketch.dots(suspects, &self.rounded, &mut self.products),
-                None => design.dots(suspects, &probe, &mut self.products),
-            }
-            return Ok(());
-        }
-        let products = design.map_columns(self.runtime, |columns, slots| match sketch {
+        let rough = |columns: &mut dyn Iterator<Item = usize>, slots: &mut [f64]| match sketch {
             Some(sketch) => sketch.dots(columns, &self.rounded, slots),
             None => design.dots(columns, &probe, slots),
-        })?;
+        };
+        if !(due || self.references.is_empty() || 2 * self.suspects.len() > design.width()) {
+            self.products.resize(self.suspects.len(), 0.0);
+            let width = design.block_width();
+            let parts = self.suspects.chunks(width).zip(self.products.chunks_mut(width));
+            let work = self.suspects.len() * (design.stored() / design.width());
+            self.runtime.map(parts, work, |(suspects, slots)| {
+                rough(&mut suspects.iter().copied(), slots);
+                Ok(())
+            })?;
+            return Ok(());
+        }
+        let products =
+            design.map_columns(self.runtime, |mut columns, slots| rough(&mut columns, slots))?;
         self.products.clear();
         self.products.extend(self.suspects.iter().map(|&j| products[j]));
 
@@ -159,19 +164,25 @@ impl<'a> Screen<'a> {
     }
 
     /// Takes back the candidates furthest from `lambda`, and returns nearer columns to watch.
-    pub fn exchange(&mut self, candidates: &mut Candidates, lambda: f64) -> Vec<usize> {
+    pub fn exchange(
+        &mut self,
+        candidates: &mut Candidates,
+        lambda: f64,
+        active: usize,
+    ) -> Vec<usize> {
+        let watched = if active < LOOKAHEAD_SIZE { WATCHED } else { HORIZON };
         keep_largest_first(&mut self.near, WATCHED / 2);
         let newcomers: Vec<usize> = self.near.drain(..).take(WATCHED / 2).map(|(_, j)| j).collect();
         newcomers.iter().for_each(|&j| self.limits[j] = f64::INFINITY);
-        if candidates.count() >= self.pinned + 3 * WATCHED / 2 {
-            self.release(candidates, lambda);
-        } else if candidates.count() + newcomers.len() < self.pinned + WATCHED {
+        if candidates.count() >= self.pinned + watched + WATCHED / 2 {
+            self.release(candidates, lambda, watched);
+        } else if candidates.count() + newcomers.len() < self.pinned + watched {
             self.band = (1.2 * self.band).min(0.5);
         }
         newcomers
     }
 
-    fn release(&mut self, candidates: &mut Candidates, lambda: f64) {
+    fn release(&mut self, candidates: &mut Candidates, lambda: f64, watched: usize) {
         for slot in 0..candidates.count() {
             let (correlation, factor) =
                 (candidates.correlations[slot], self.factors[candidates.columns[slot]]);
@@ -181,22 +192,15 @@ impl<'a> Screen<'a> {
             }
         }
         self.pinned = candidates.count() - self.near.len();
-        if self.near.len() > WATCHED {
-            keep_largest_first(&mut self.near, WATCHED);
-            self.band = (1.0 - self.near[WATCHED].0 / lambda).clamp(1e-3, 0.5);
-            let leaving = &mut self.near[WATCHED..];
+        if self.near.len() > watched {
+            keep_largest_first(&mut self.near, watched);
+            self.band = (1.0 - self.near[watched].0 / lambda).clamp(1e-3, 0.5);
+            let leaving = &mut self.near[watched..];
             leaving.sort_unstable_by_key(|&(_, slot)| std::cmp::Reverse(slot));
             for &(_, slot) in &*leaving {
                 let j = candidates.remove(slot);
                 self.limits[j] = self.factors[j];
             }
         }
-    }
-}
-
-/// Moves the `count` largest scores to the front, with the next largest just after them.
-fn keep_largest_first(scored: &mut [(f64, usize)], count: usize) {
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
     }
 }
