@@ -28,6 +28,11 @@ test_that("strong signs are found with more columns than rows", {
   }
 })
 
+test_that("many effects of one size are found, though they hide on a short path", {
+  data <- simulated(1000, 1600, 200)
+  expect_same(signs(recover_signs(data$x, data$y)), data$b)
+})
+
 test_that("the answer is fixed, and leaves R's random stream alone", {
   data <- simulated(60, 200, 5, 0.7)
   before <- .Random.seed

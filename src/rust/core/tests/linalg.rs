@@ -76,3 +76,46 @@ fn the_sketch_stays_within_its_error() {
         }
     }
 }
+
+/// Gaussian columns, of which every seventh is the sum of the two before it.
+fn with_dependent_columns(size: usize) -> (Matrix, Vec<usize>) {
+    let mut x = gaussian(2 * size, size);
+    for j in (6..size).step_by(7) {
+        let sum = &x.column(j - 1) + &x.column(j - 2);
+        x.column_mut(j).assign(&sum);
+    }
+    (x, (0..size).filter(|j| j % 7 != 6).collect())
+}
+
+#[test]
+fn cholesky_passes_over_dependent_columns() {
+    let runtime = Runtime::default();
+    for size in [7, 90, 200] {
+        let (x, expected) = with_dependent_columns(size);
+        let gram = design(&x).gram(&runtime).unwrap().clone();
+        let (factor, kept) = Cholesky::of_independent(gram.clone(), 1e-10, &runtime).unwrap();
+        assert_eq!(kept, expected);
+        let whitener = independent(&factor.inverse_factor(&runtime).unwrap()).select_rows(&kept);
+        assert!((&whitener * independent(&gram) * whitener.transpose()).is_identity(1e-10));
+    }
+}
+
+#[test]
+fn a_span_is_an_orthonormal_basis_of_its_independent_columns() {
+    let runtime = Runtime::default();
+    for (size, shared) in [(7, 0.0), (53, 0.0), (53, 1000.0)] {
+        let (mut x, expected) = with_dependent_columns(size);
+        let common = normals(&mut Seed(3).generator(), x.nrows());
+        for j in 0..size {
+            linalg::add_scaled(x.col_mut(j), shared * if j % 7 == 6 { 2.0 } else { 1.0 }, &common);
+        }
+        let design = design(&x);
+        let span = Span::new(&design, &(0..size).collect::<Vec<_>>(), &runtime).unwrap();
+        assert_eq!(span.columns, expected);
+        let basis = independent(&span.basis.view().to_owned());
+        assert!(basis.tr_mul(&basis).is_identity(1e-13));
+        let z = independent(&design.load_all(expected.into_iter()).unwrap());
+        let inverse = independent(&span.factor.inverse_transposed(&runtime).unwrap());
+        assert!((z * inverse.transpose() - basis).amax() < 1e-10);
+    }
+}

@@ -2,11 +2,14 @@
 
 use super::Design;
 use crate::error::Result;
-use crate::linalg::{Panel, Triangle, norm, scale};
+use crate::linalg::{Batch, Columns, Matrix, Panel, Triangle, norm, scale};
 use crate::runtime::Runtime;
 
 /// Closer than this to a span, a unit-norm column costs more in rounding than it gains in fit.
 pub const DEPENDENT: f64 = 1e-8;
+
+/// A vector that a projection shortens to this share needs a second one.
+const CANCELLED: f64 = 0.5;
 
 /// The QR factors of `columns`.
 #[derive(Clone)]
@@ -42,26 +45,58 @@ impl Span {
                 self.basis.pop();
             }
         }
-        let (kept, mut vector) = (self.columns.len(), vec![0.0; design.height()]);
-        for &j in columns {
-            if self.columns[..kept].contains(&j) {
-                continue;
-            }
+        let new: Vec<usize> =
+            columns.iter().copied().filter(|j| !self.columns.contains(j)).collect();
+        for group in new.chunks(Batch::SIZE) {
             runtime.check()?;
-            design.load(j, &mut vector);
-            let mut coordinates = self.project_out(&mut vector);
-            if norm(&vector) < 0.5 {
-                self.basis.project_out(&mut vector, &mut coordinates);
-            }
-            let distance = norm(&vector);
-            if distance > DEPENDENT {
-                scale(&mut vector, distance.recip());
-                self.basis.push(&vector)?;
-                self.factor.push(&coordinates, distance);
-                self.columns.push(j);
+            let mut loaded = design.load_all(group.iter().copied())?;
+            let known = self.project_out_all(&mut loaded);
+            for ((k, &j), coordinates) in group.iter().enumerate().zip(known) {
+                self.push(j, loaded.col_mut(k), coordinates)?;
             }
         }
         Ok(self)
+    }
+
+    /// `project_out` for a batch of unit vectors. Does nothing if they are too few to gain by it.
+    fn project_out_all(&self, vectors: &mut Matrix) -> Vec<Vec<f64>> {
+        let lanes = 0..vectors.ncols();
+        if lanes.len().min(self.columns.len()) < Batch::SIZE / 2 {
+            return vec![Vec::new(); lanes.len()];
+        }
+        let mut rows = Batch::interleave(lanes.clone().map(|k| vectors.col(k)));
+        let mut coordinates = vec![Batch::default(); self.columns.len()];
+        self.basis.project_out(&mut rows, &mut coordinates);
+        let length = |k: usize| Batch::lane(&coordinates, k).map(|c| c * c).sum::<f64>();
+        if lanes.clone().any(|k| length(k) > 1.0 - CANCELLED * CANCELLED) {
+            self.basis.project_out(&mut rows, &mut coordinates);
+        }
+        for k in lanes.clone() {
+            vectors
+                .col_mut(k)
+                .iter_mut()
+                .zip(Batch::lane(&rows, k))
+                .for_each(|(old, new)| *old = new);
+        }
+        lanes.map(|k| Batch::lane(&coordinates, k).collect()).collect()
+    }
+
+    /// Adds column `j`, whose leading `coordinates` are already out of `vector`.
+    fn push(&mut self, j: usize, vector: &mut [f64], mut coordinates: Vec<f64>) -> Result<()> {
+        let (known, length) = (coordinates.len(), norm(vector));
+        coordinates.resize(self.columns.len(), 0.0);
+        self.basis.project_out(vector, &mut coordinates[known..]);
+        if norm(vector) < CANCELLED * length {
+            self.basis.project_out(vector, &mut coordinates);
+        }
+        let distance = norm(vector);
+        if distance > DEPENDENT {
+            scale(vector, distance.recip());
+            self.basis.push(vector)?;
+            self.factor.push(&coordinates, distance);
+            self.columns.push(j);
+        }
+        Ok(())
     }
 
     /// Leaves the part of `vector` outside the span, and returns the coordinates of the rest.

@@ -2,7 +2,7 @@
 
 use crate::design::Design;
 use crate::error::{Result, ensure_memory};
-use crate::linalg::{self, Cholesky, Columns, Matrix, Triangle, dot};
+use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
 use crate::runtime::Runtime;
 
 /// A column with less variance than this given the others has no knockoff but itself.
@@ -60,17 +60,13 @@ impl Precision {
 /// Independent columns and their whitener.
 fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
     const DEPENDENT: f64 = 1e-11;
-    let all: Vec<usize> = (0..correlation.nrows()).collect();
-    if let Some(factor) = Cholesky::new(linalg::submatrix(correlation, &all, &all)?, runtime)?
-        && factor.lower().diag().iter().all(|pivot| pivot * pivot > DEPENDENT)
-    {
-        return Ok((all, factor.inverse_factor(runtime)?));
+    let mut basis: Vec<usize> = (0..correlation.nrows()).collect();
+    loop {
+        let among = linalg::lower_submatrix(correlation, &basis)?;
+        let (factor, independent) = Cholesky::of_independent(among, DEPENDENT, runtime)?;
+        if independent.len() == basis.len() {
+            return Ok((basis, factor.inverse_factor(runtime)?));
+        }
+        basis = independent.into_iter().map(|k| basis[k]).collect();
     }
-    let (mut basis, mut factor) = (Vec::new(), Triangle::expecting(all.len()));
-    for j in all.into_iter().filter(|&j| correlation[(j, j)] > 0.0) {
-        runtime.check()?;
-        let mut products: Vec<f64> = basis.iter().map(|&l| correlation[(l, j)]).collect();
-        basis.extend(factor.push_products(&mut products, DEPENDENT).map(|_| j));
-    }
-    Ok((basis, factor.inverse_transposed(runtime)?))
 }

@@ -22,10 +22,9 @@ impl Batch {
         rows
     }
 
-    /// Replaces `vector` by one of the twelve.
-    pub fn extract(rows: &[Self], lane: usize, vector: &mut Vec<f64>) {
-        vector.clear();
-        vector.extend(rows.iter().map(|row| row.0[lane]));
+    /// One of the twelve.
+    pub fn lane(rows: &[Self], lane: usize) -> impl Iterator<Item = f64> {
+        rows.iter().map(move |row| row.0[lane])
     }
 
     #[inline(always)]

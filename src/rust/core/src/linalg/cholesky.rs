@@ -1,42 +1,67 @@
 //! Cholesky factors of large matrices, in strips so that the work can be shared and interrupted.
 
 use super::dense::{STRIP, as_faer, as_faer_mut};
-use super::{Matrix, add_cross_product, mirror_lower, zeros};
+use super::{Columns, Matrix, add_cross_product, mirror_lower, zeros};
 use crate::error::Result;
 use crate::runtime::{Runtime, blocks};
-use faer::Par;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
-use ndarray::{ArrayViewMut1, Axis, s};
+use faer::{MatMut, Par};
+use ndarray::{ArrayViewMut1, ArrayViewMut2, Axis, s};
 
 /// The lower triangular L with `LLᵀ` equal to the matrix.
 pub struct Cholesky(Matrix);
 
 impl Cholesky {
     /// Reads the lower triangle. `None` if the matrix is not positive definite.
-    pub fn new(mut matrix: Matrix, runtime: &Runtime) -> Result<Option<Self>> {
+    pub fn new(matrix: Matrix, runtime: &Runtime) -> Result<Option<Self>> {
+        Self::in_strips(matrix, runtime, |corner| first_small_pivot(corner, 0.0).is_none())
+    }
+
+    /// Factors a Gram matrix of unit vectors, and lists those whose squared distance from the
+    /// earlier ones' span exceeds `tolerance`. The others get zeros in `L⁻¹`, to within rounding.
+    pub fn of_independent(
+        gram: Matrix,
+        tolerance: f64,
+        runtime: &Runtime,
+    ) -> Result<(Self, Vec<usize>)> {
+        // A huge pivot takes its column out of all that follows.
+        const SKIPPED: f64 = 1e100;
+        let factor = Self::in_strips(gram, runtime, |mut corner| {
+            let mut original = corner.to_owned();
+            while let Some(k) = first_small_pivot(corner.view_mut(), tolerance) {
+                assert!(original[(k, k)] != SKIPPED, "a Gram matrix is finite");
+                original[(k, k)] = SKIPPED;
+                corner.assign(&original);
+            }
+            true
+        })?;
+        let factor = factor.expect("every corner is factored");
+        let independent = (0..factor.0.nrows()).filter(|&k| factor.0[(k, k)] < 2.0).collect();
+        Ok((factor, independent))
+    }
+
+    fn in_strips(
+        mut matrix: Matrix,
+        runtime: &Runtime,
+        factor_corner: impl Fn(ArrayViewMut2<f64>) -> bool,
+    ) -> Result<Option<Self>> {
         let size = matrix.nrows();
-        let scratch =
-            cholesky_in_place_scratch::<f64>(size.min(STRIP), Par::Seq, Default::default());
-        let mut scratch = MemBuffer::new(scratch);
         for strip in blocks(size, STRIP) {
             let remaining = matrix.slice_mut(s![strip.start.., strip.start..]);
             let (left, right) = remaining.split_at(Axis(1), strip.len());
             let (mut corner, mut below) = left.split_at(Axis(0), strip.len());
-            let (target, stack) = (as_faer_mut(corner.view_mut()), MemStack::new(&mut scratch));
-            if cholesky_in_place(target, Default::default(), Par::Seq, stack, Default::default())
-                .is_err()
-            {
+            if !factor_corner(corner.view_mut()) {
                 return Ok(None);
             }
             let unknown = as_faer_mut(below.view_mut()).transpose_mut();
             solve_lower_triangular_in_place(as_faer(corner.view()), unknown, Par::Seq);
             add_cross_product(right.slice_move(s![strip.len().., ..]), -1.0, below.t(), runtime)?;
         }
-        (1..size).for_each(|j| matrix.slice_mut(s![..j, j]).fill(0.0));
+        (1..size).for_each(|j| matrix.col_mut(j)[..j].fill(0.0));
         Ok(Some(Self(matrix)))
     }
 
@@ -50,9 +75,13 @@ impl Cholesky {
 
     /// Replaces `vector` by the solution of the matrix's system.
     pub fn solve(&self, vector: &mut [f64]) {
-        let mut unknown = as_faer_mut(ArrayViewMut1::from(vector).insert_axis(Axis(1)));
-        solve_lower_triangular_in_place(as_faer(self.0.view()), unknown.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(as_faer(self.0.t()), unknown, Par::Seq);
+        self.solve_lower(vector);
+        solve_upper_triangular_in_place(as_faer(self.0.t()), as_column(vector), Par::Seq);
+    }
+
+    /// Replaces `vector` by `L⁻¹ vector`.
+    pub fn solve_lower(&self, vector: &mut [f64]) {
+        solve_lower_triangular_in_place(as_faer(self.0.view()), as_column(vector), Par::Seq);
     }
 
     /// `L⁻¹`.
@@ -80,4 +109,19 @@ impl Cholesky {
         mirror_lower(&mut inverse);
         Ok(inverse)
     }
+}
+
+/// Factors `corner` in place, and finds the first pivot whose square is not above `tolerance`.
+fn first_small_pivot(mut corner: ArrayViewMut2<f64>, tolerance: f64) -> Option<usize> {
+    let scratch = cholesky_in_place_scratch::<f64>(corner.nrows(), Par::Seq, Default::default());
+    let mut scratch = MemBuffer::new(scratch);
+    let (target, stack) = (as_faer_mut(corner.view_mut()), MemStack::new(&mut scratch));
+    let outcome =
+        cholesky_in_place(target, Default::default(), Par::Seq, stack, Default::default());
+    let failed = outcome.err().map(|LltError::NonPositivePivot { index }| index);
+    (0..failed.unwrap_or(corner.nrows())).find(|&k| corner[(k, k)].powi(2) <= tolerance).or(failed)
+}
+
+fn as_column(vector: &mut [f64]) -> MatMut<'_, f64> {
+    as_faer_mut(ArrayViewMut1::from(vector).insert_axis(Axis(1)))
 }

@@ -146,6 +146,19 @@ pub fn submatrix(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Result<M
     from_fn(rows.len(), columns.len(), |i, j| matrix[(rows[i], columns[j])])
 }
 
+/// The lower triangle among the listed rows and columns of `matrix`.
+pub fn lower_submatrix(matrix: &Matrix, listed: &[usize]) -> Result<Matrix> {
+    let mut lower = zeros(listed.len(), listed.len())?;
+    for (k, &j) in listed.iter().enumerate() {
+        let source = matrix.col(j);
+        lower.col_mut(k)[k..]
+            .iter_mut()
+            .zip(&listed[k..])
+            .for_each(|(entry, &i)| *entry = source[i]);
+    }
+    Ok(lower)
+}
+
 /// Approximates the leading eigenvalues, largest first, and eigenvectors of a positive
 /// semi-definite matrix by subspace iteration from the columns of `start`.
 pub fn leading_eigenvectors(

@@ -78,8 +78,8 @@ impl Panel {
         }
     }
 
-    /// Removes from `vector` its part along the orthonormal columns, and adds that part's
-    /// coordinates to `coordinates`. Each column is fetched from memory once.
+    /// Removes from `vector` its part along the last orthonormal columns, one for each of
+    /// `coordinates`, and adds that part to them. Each column is fetched from memory once.
     pub fn project_out<T: Operand>(&self, vector: &mut [T], coordinates: &mut [T]) {
         project_out(self, vector, coordinates);
     }
@@ -112,8 +112,9 @@ fn project_out_with<S: Simd, T: Operand>(
     vector: &mut [T],
     coordinates: &mut [T],
 ) {
+    let first = panel.width() - coordinates.len();
     for (b, block) in coordinates.chunks_mut(4).enumerate() {
-        let columns = panel.four(4 * b);
+        let columns = panel.four(first + 4 * b);
         let mut parts = T::dot_four(simd, columns, vector);
         for (k, part) in parts.iter_mut().enumerate() {
             match block.get_mut(k) {

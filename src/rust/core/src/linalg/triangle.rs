@@ -1,9 +1,9 @@
 //! The triangular factor R of a set of columns, updated as they come and go.
 
 use super::kernels::{arch, vectorized};
-use super::{Columns, Matrix, Operand};
+use super::{Batch, Columns, Matrix, Operand};
 use crate::error::Result;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, blocks};
 use pulp::Simd;
 
 /// A plane rotation.
@@ -59,27 +59,21 @@ impl Triangle {
         self.reciprocals.push(distance.recip());
     }
 
-    /// Appends a unit-norm column given its inner products with the others, which become its
-    /// coordinates. Returns its distance from their span, or leaves it out if that squared is
-    /// below `tolerance`.
-    pub fn push_products(&mut self, products: &mut [f64], tolerance: f64) -> Option<f64> {
-        self.solve_transposed(products);
-        let squared = 1.0 - super::dot(products, products);
-        let distance = (squared > tolerance).then(|| squared.sqrt())?;
-        self.push(products, distance);
-        Some(distance)
-    }
-
     /// `R⁻ᵀ`, whose column norms are the standard errors of a fit with unit noise.
     pub fn inverse_transposed(&self, runtime: &Runtime) -> Result<Matrix> {
         let mut inverse = super::zeros(self.size(), self.size())?;
-        for j in 0..self.size() {
-            if j % 64 == 63 {
-                runtime.check()?;
+        let mut batch = Vec::new();
+        for columns in blocks(self.size(), Batch::SIZE) {
+            runtime.check()?;
+            let first = columns.start;
+            batch.clear();
+            batch.resize(self.size(), Batch::default());
+            columns.clone().for_each(|j| batch[j].0[j - first] = 1.0);
+            solve_transposed(self, first, &mut batch);
+            for j in columns {
+                let pairs = inverse.col_mut(j)[j..].iter_mut().zip(&batch[j..]);
+                pairs.for_each(|(entry, row)| *entry = row.0[j - first]);
             }
-            let column = inverse.col_mut(j);
-            column[j] = 1.0;
-            solve_transposed(self, j, column);
         }
         Ok(inverse)
     }

@@ -141,9 +141,13 @@ impl Lookahead {
         let mut loadings = coordinates.clone();
         active.factor.solve(&mut loadings);
         for (lane, prospect) in batch.iter_mut().enumerate() {
-            Batch::extract(&coordinates, lane, &mut prospect.coordinates);
-            Batch::extract(&remainders, lane, &mut prospect.remainder);
-            Batch::extract(&loadings, lane, &mut prospect.loadings);
+            let extract = |rows: &[Batch], vector: &mut Vec<f64>| {
+                vector.clear();
+                vector.extend(Batch::lane(rows, lane));
+            };
+            extract(&coordinates, &mut prospect.coordinates);
+            extract(&remainders, &mut prospect.remainder);
+            extract(&loadings, &mut prospect.loadings);
         }
         self.waiting.append(&mut batch);
     }

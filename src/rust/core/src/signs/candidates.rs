@@ -3,7 +3,7 @@
 use super::Selector;
 use super::model::{ALIASED, Fitter};
 use crate::error::Result;
-use crate::linalg::{Columns, Matrix, Triangle, dot, norm};
+use crate::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
 use crate::path::{Path, Position};
 use crate::runtime::Runtime;
 
@@ -19,10 +19,13 @@ struct Pool {
 
 /// The least-squares fits of the leading columns of an order.
 struct Nested {
-    members: Vec<usize>,
-    factor: Triangle,
-    /// The response's coordinate along each new direction.
+    /// The predictors that add a direction, each after its position in the factor.
+    members: Vec<(usize, usize)>,
+    factor: Cholesky,
+    /// The response's coordinate along each direction, the covariates' first.
     gains: Vec<f64>,
+    /// The residual sum of squares of the covariates alone.
+    start: f64,
 }
 
 /// The predictors of the best-scoring candidate.
@@ -39,8 +42,12 @@ pub fn best_candidate(fitter: &Fitter, path: &Path) -> Result<Vec<usize>> {
 
     let best = selector.runtime.map(orders.iter(), orders.len() * longest.pow(3) / 4, |order| {
         let first = pool.nest(fitter, order)?;
-        let second = pool.nest(fitter, &first.by_statistic(selector.runtime)?)?;
-        Ok([first.best_prefix(&penalties), second.best_prefix(&penalties)])
+        let by_magnitude = first.best_prefix(&penalties);
+        // No model of these columns fits better than all of them, so the larger ones cannot win.
+        let most_penalty = by_magnitude.0 - log_rss(1.0 - dot(&first.gains, &first.gains));
+        let mut reordered = first.by_statistic(selector.runtime)?;
+        reordered.truncate(penalties.partition_point(|&penalty| penalty < most_penalty));
+        Ok([by_magnitude, pool.nest(fitter, &reordered)?.best_prefix(&penalties)])
     })?;
     let lowest = best.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
     Ok(lowest.map(|(_, chosen)| chosen).unwrap_or_default())
@@ -78,61 +85,47 @@ impl Pool {
     }
 
     fn nest(&self, fitter: &Fitter, order: &[usize]) -> Result<Nested> {
-        let covariates = &fitter.selector.covariates;
-        let mut nested = Nested {
-            members: Vec::new(),
-            factor: Triangle::expecting(covariates.len() + order.len()),
-            gains: Vec::new(),
-        };
-        let (mut slots, mut products) = (Vec::new(), Vec::new());
-        for (k, &j) in covariates.iter().chain(order).enumerate() {
-            if k % 64 == 63 {
-                fitter.selector.runtime.check()?;
-            }
-            let slot = self.columns.partition_point(|&l| l < j);
-            let column = self.gram.col(slot);
-            products.clear();
-            products.extend(slots.iter().map(|&other: &usize| column[other]));
-            if let Some(distance) = nested.factor.push_products(&mut products, ALIASED) {
-                nested
-                    .gains
-                    .push((fitter.correlations[j] - dot(&products, &nested.gains)) / distance);
-                nested.members.push(j);
-                slots.push(slot);
-            }
-        }
-        nested.members.retain(|&j| j < fitter.selector.predictors);
-        Ok(nested)
+        let Selector { ref covariates, runtime, .. } = *fitter.selector;
+        let (columns, fixed) = ([covariates, order].concat(), covariates.len());
+        let slots: Vec<usize> =
+            columns.iter().map(|&j| self.columns.partition_point(|&l| l < j)).collect();
+        let gram = linalg::lower_submatrix(&self.gram, &slots)?;
+        let (factor, independent) = Cholesky::of_independent(gram, ALIASED, runtime)?;
+        let mut gains: Vec<f64> = columns.iter().map(|&j| fitter.correlations[j]).collect();
+        factor.solve_lower(&mut gains);
+        let members =
+            independent.into_iter().filter(|&k| k >= fixed).map(|k| (k, columns[k])).collect();
+        Ok(Nested { members, factor, start: 1.0 - dot(&gains[..fixed], &gains[..fixed]), gains })
     }
 }
 
 impl Nested {
-    /// The gains of the covariates, then those of the predictors.
-    fn split_gains(&self) -> (&[f64], &[f64]) {
-        self.gains.split_at(self.gains.len() - self.members.len())
-    }
-
     /// The predictors by their |t| in the largest model.
     fn by_statistic(&self, runtime: &Runtime) -> Result<Vec<usize>> {
-        let inverse = self.factor.inverse_transposed(runtime)?;
-        let statistic = |k: usize| dot(inverse.col(k), &self.gains) / norm(inverse.col(k));
-        let statistics = (self.split_gains().0.len()..self.gains.len()).map(statistic);
-        Ok(largest_first(statistics.zip(self.members.iter().copied()).collect()).collect())
+        let inverse = self.factor.inverse_factor(runtime)?;
+        let statistic = |&(k, j): &(usize, usize)| {
+            let column = &inverse.col(k)[k..];
+            (dot(column, &self.gains[k..]) / norm(column), j)
+        };
+        Ok(largest_first(self.members.iter().map(statistic).collect()).collect())
     }
 
     fn best_prefix(&self, penalties: &[f64]) -> (f64, Vec<usize>) {
-        // Sums of squares found by subtraction mean nothing below this.
-        const RESOLUTION: f64 = 1e-13;
-        let (covariates, predictors) = self.split_gains();
-        let mut rss = 1.0 - dot(covariates, covariates);
-        let mut best = (rss.max(RESOLUTION).ln(), 0);
-        for (size, gain) in (1..).zip(predictors) {
-            rss -= gain * gain;
-            let score = rss.max(RESOLUTION).ln() + penalties[size];
+        let mut rss = self.start;
+        let mut best = (log_rss(rss), 0);
+        for (size, &(k, _)) in (1..).zip(&self.members) {
+            rss -= self.gains[k] * self.gains[k];
+            let score = log_rss(rss) + penalties[size];
             if score < best.0 {
                 best = (score, size);
             }
         }
-        (best.0, self.members[..best.1].to_vec())
+        (best.0, self.members[..best.1].iter().map(|&(_, j)| j).collect())
     }
+}
+
+fn log_rss(rss: f64) -> f64 {
+    // Sums of squares found by subtraction mean nothing below this.
+    const RESOLUTION: f64 = 1e-13;
+    rss.max(RESOLUTION).ln()
 }

@@ -26,6 +26,8 @@ pub struct Model {
     pub span: Span,
     pub residual: Vec<f64>,
     pub rss: f64,
+    /// `R⁻ᵀ` for the span's factor.
+    pub inverse: Matrix,
     /// The diagonal of the inverse Gram matrix.
     pub inflations: Vec<f64>,
     /// Each column's products with the model's: a row for each column of the design.
@@ -97,6 +99,7 @@ impl<'a> Fitter<'a> {
             freedom: design.rows().dimension() - columns.len(),
             covariates: covariates.len(),
             products,
+            inverse,
             columns,
             coefficients,
             span,

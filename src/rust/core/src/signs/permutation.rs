@@ -5,6 +5,8 @@ use super::{Finding, Selector, Verdict};
 use crate::error::Result;
 use crate::linalg::{self, Columns, norm, scale};
 use crate::random::{Generator, Seed};
+use crate::runtime::{Runtime, blocks};
+use ndarray::s;
 use rand::seq::SliceRandom;
 
 /// A stream of its own, so that the same call always gives the same answer.
@@ -25,7 +27,7 @@ pub fn guard(fitter: &mut Fitter, chosen: &Model, findings: &mut [Finding]) -> R
             .then(|| fitter.fit(&standing, Some(chosen)))
             .transpose()?;
         let model = refitted.as_ref().unwrap_or(chosen);
-        for column in most_doubtful(model) {
+        for column in most_doubtful(model, fitter.selector.runtime)? {
             let others: Vec<usize> = standing.iter().copied().filter(|&j| j != column).collect();
             if !beats_permutations(fitter.selector, &fitter.fit(&others, Some(model))?, column)? {
                 failed = findings.iter_mut().find(|finding| finding.column == column);
@@ -39,17 +41,30 @@ pub fn guard(fitter: &mut Fitter, chosen: &Model, findings: &mut [Finding]) -> R
 
 /// The weakest column, and the one that is weakest without its most helpful row. The second may
 /// owe a large t statistic to an outlier, which it also hides from the test of the first.
-fn most_doubtful(model: &Model) -> Vec<usize> {
-    let mut direction = vec![0.0; model.residual.len()];
-    let mut without_one_row = |k: usize| {
-        let mut coordinates = vec![0.0; model.columns.len()];
-        coordinates[k] = model.inflations[k].sqrt().recip();
-        model.span.factor.solve_transposed(&mut coordinates);
-        model.span.basis.combine(&coordinates, &mut direction);
-        let along = model.coefficients[k] / model.inflations[k].sqrt();
-        let shares = direction.iter().zip(&model.residual).map(|(u, r)| u * (r / along + u));
-        model.statistic(k).abs() * (1.0 - shares.fold(0.0, f64::max))
-    };
+fn most_doubtful(model: &Model, runtime: &Runtime) -> Result<Vec<usize>> {
+    const COLUMNS_AT_ONCE: usize = 48;
+    let (rows, size) = (model.residual.len(), model.columns.len());
+    let helpful_shares = runtime
+        .map(blocks(size, COLUMNS_AT_ONCE), rows * size * size / 8, |block| {
+            // Each column's row of the pseudo-inverse.
+            let mut duals = linalg::zeros(rows, block.len())?;
+            let basis = model.span.basis.view().slice_move(s![.., block.start..]);
+            linalg::add_product(
+                duals.view_mut(),
+                1.0,
+                basis,
+                model.inverse.slice(s![block.start.., block.clone()]),
+            );
+            let largest_share = |(slot, k): (usize, usize)| {
+                let (coefficient, inflation) =
+                    (model.coefficients[k].recip(), model.inflations[k].recip());
+                let shares = duals.col(slot).iter().zip(&model.residual);
+                shares.map(|(u, r)| u * (r * coefficient + u * inflation)).fold(0.0, f64::max)
+            };
+            Ok(block.enumerate().map(largest_share).collect::<Vec<f64>>())
+        })?
+        .concat();
+    let mut without_one_row = |k: usize| model.statistic(k).abs() * (1.0 - helpful_shares[k]);
     let least = |strength: &mut dyn FnMut(usize) -> f64| {
         let scored = model.positions().map(|k| (strength(k), model.columns[k]));
         scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, column)| column)
@@ -57,7 +72,7 @@ fn most_doubtful(model: &Model) -> Vec<usize> {
     let both = [least(&mut |k| model.statistic(k).abs()), least(&mut without_one_row)];
     let mut columns: Vec<usize> = both.into_iter().flatten().collect();
     columns.dedup();
-    columns
+    Ok(columns)
 }
 
 fn beats_permutations(selector: &Selector, model: &Model, column: usize) -> Result<bool> {
@@ -110,7 +125,7 @@ fn largest_statistics(
     for l in model.outside().filter(|&l| !selector.thin[l] && model.distances[l] > ALIASED) {
         stretch[l] = model.distances[l].sqrt().recip();
     }
-    let blocks = design.reduce_products(permuted.view(), runtime, |columns, products| {
+    let by_block = design.reduce_products(permuted.view(), runtime, |columns, products| {
         let mut largest = [0.0; BATCH];
         for (k, l) in columns.enumerate() {
             let pairs = largest.iter_mut().zip(products.col(k));
@@ -119,7 +134,7 @@ fn largest_statistics(
         largest
     })?;
     let statistic = |k: usize| {
-        let cosine = linalg::largest_magnitude(blocks.iter().map(|largest| largest[k]));
+        let cosine = linalg::largest_magnitude(by_block.iter().map(|largest| largest[k]));
         cosine * ((model.freedom() - 1.0) / (1.0 - cosine * cosine).max(1e-13)).sqrt()
     };
     Ok((0..BATCH).map(statistic).collect())

@@ -28,7 +28,9 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
         if !crowded(start.len()) {
             let model = improve(fitter, &start)?;
             let affordable = path.stop == Stop::MaxSize && design.stored() * reach < 20_000_000_000;
-            if !(crowded(model.size()) || (affordable && hides_more(fitter.selector, &model)?)) {
+            if !(crowded(model.size())
+                || (affordable && hides_more(fitter.selector, &model, reach)?))
+            {
                 return Ok(model);
             }
         }
@@ -38,7 +40,8 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
 
 /// Whether more columns are nearly significant than noise explains. Many effects of one size look
 /// like that until the path has gone far enough to hold them all.
-fn hides_more(selector: &Selector, model: &Model) -> Result<bool> {
+/// A model that a longer `reach` cannot hold is larger, and would show more of them.
+fn hides_more(selector: &Selector, model: &Model, reach: usize) -> Result<bool> {
     let outside = model.outside().count() as f64;
     let expected = (outside / 20.0).clamp(0.05, 25.0);
     let level = student_quantile(model.freedom() as usize - 1, expected / (2.0 * outside.max(1.0)));
@@ -47,7 +50,7 @@ fn hides_more(selector: &Selector, model: &Model) -> Result<bool> {
     // Linked columns come near together, and count once.
     let gram = selector.design.gram_among(&near, selector.runtime)?;
     let distinct = (0..near.len()).filter(|&a| (0..a).all(|b| gram[(b, a)].abs() < 0.8)).count();
-    Ok(distinct as f64 > expected + 2.0 * expected.sqrt())
+    Ok(distinct as f64 > expected + 2.0 * expected.sqrt() * (reach / FIRST_REACH) as f64)
 }
 
 fn improve(fitter: &mut Fitter, start: &[usize]) -> Result<Model> {
