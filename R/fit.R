@@ -70,6 +70,10 @@ pick_models.signlasso_fit <- function(object, ...) {
   c(object$knots, list(knot = 1L, fraction = 0))
 }
 
+check_one_model <- function(count) {
+  if (count != 1) abort("Pick one model of the path, with `lambda`, `size` or `criterion`.")
+}
+
 stored_training <- function(fit) {
   if (inherits(fit, "signlasso_cv")) fit$path$training else fit$training
 }

@@ -63,8 +63,6 @@ one_model <- function(object, ...) {
   } else {
     pick_models(object, ...)
   }
-  if (length(models$knot) != 1) {
-    abort("Pick one model of the path, with `lambda`, `size` or `criterion`.")
-  }
+  check_one_model(length(models$knot))
   coefficient_matrix(object, models)[, 1]
 }

@@ -62,9 +62,7 @@ augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
                                   newdata = NULL, ...) {
   training <- open_fit(x, "x")$training
   fitted <- if (is.null(newdata)) fitted_values(x, ...) else stats::predict(x, newdata, ...)
-  if (NCOL(fitted) != 1) {
-    abort("Pick one model of the path, with `lambda`, `size` or `criterion`.")
-  }
+  check_one_model(NCOL(fitted))
   table <- newdata %||% data %||% stored_frame(x)
   if (!is.data.frame(table)) {
     table <- as.data.frame(as.matrix(as_numeric_matrix(table, "data")))

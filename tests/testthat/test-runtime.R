@@ -1,9 +1,10 @@
 test_that("results do not depend on the number of threads", {
-  wide <- simulated(200, 6000, 10)
-  tall <- simulated(2000, 300, 20)
+  wide <- simulated(240, 6000, 10)
+  tall <- simulated(2500, 300, 20)
+  whole <- list(x = round(tall$x), y = tall$y, b = tall$b)
   run <- function() {
     set.seed(1)
-    lapply(list(wide, tall), function(data) {
+    lapply(list(wide, tall, whole), function(data) {
       few <- data$x[, 1:160]
       list(
         lasso_path(data$x, data$y), recover_signs(data$x, data$y),

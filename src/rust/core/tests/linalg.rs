@@ -67,7 +67,7 @@ fn the_sketch_stays_within_its_error() {
         let (mut rounded, mut products) = (Rounded::default(), [0.0; 20]);
         for vector in [loaded.col(0), loaded.col(7), x.col(3)] {
             sketch.round(vector, &mut rounded);
-            sketch.dots(0..20, &rounded, &mut products);
+            sketch.dots(|k| k, &rounded, &mut products);
             for (j, product) in products.iter().enumerate() {
                 assert!(
                     (product - dot(loaded.col(j), vector)).abs() <= sketch.error() * norm(vector)
@@ -117,5 +117,27 @@ fn a_span_is_an_orthonormal_basis_of_its_independent_columns() {
         let z = independent(&design.load_all(expected.into_iter()).unwrap());
         let inverse = independent(&span.factor.inverse_transposed(&runtime).unwrap());
         assert!((z * inverse.transpose() - basis).amax() < 1e-10);
+    }
+}
+
+#[test]
+fn the_gram_matrix_is_right_for_reals_and_for_integers_of_any_size() {
+    let runtime = Runtime::new(2, || false);
+    let cases: [fn(f64) -> f64; 5] = [
+        |x| x,
+        |x| f64::from(x > 2.0) + 1e9,
+        |x| x.round().clamp(0.0, 2.0),
+        |x| 940.0 * x.signum(),
+        |x| (5000.0 * x).round(),
+    ];
+    for (rows, columns) in [(17, 23), (4500, 51)] {
+        for (case, transform) in cases.into_iter().enumerate() {
+            let mut x = gaussian(rows, columns);
+            x.mapv_inplace(transform);
+            let design = design(&x);
+            let z = independent(&design.load_all(0..columns).unwrap());
+            let error = independent(design.gram(&runtime).unwrap()) - z.tr_mul(&z);
+            assert!(error.amax() < 1e-12, "case {case}");
+        }
     }
 }

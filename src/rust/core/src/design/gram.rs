@@ -5,6 +5,7 @@ use crate::error::{Result, ensure_memory};
 use crate::linalg::{self, Columns, Matrix, add_cross_product, add_scaled};
 use crate::runtime::{Runtime, blocks};
 use ndarray::{Axis, s};
+use std::ops::Range;
 
 impl Design<'_> {
     /// `ZᵀZ` if it has been computed.
@@ -17,10 +18,15 @@ impl Design<'_> {
         cached(&self.gram, || self.compute_gram(runtime))
     }
 
+    /// Whether the Gram matrix is the quickest way to a long path, as it is up to a little past square.
+    pub fn suits_gram(&self) -> bool {
+        10 * self.width() <= 11 * self.rows.dimension()
+    }
+
     /// Computes a tall design's Gram matrix ahead of many fits. Left to whichever fit came first,
     /// it would make their rounding depend on the order in which they ran.
     pub fn share_gram(&self, runtime: &Runtime) -> Result<()> {
-        if self.width() <= self.rows.dimension() {
+        if self.suits_gram() {
             self.gram(runtime)?;
         }
         Ok(())
@@ -47,6 +53,8 @@ impl Design<'_> {
                 (j..self.width())
                     .for_each(|i| gram[(i, j)] = linalg::dot(loaded.col(i), loaded.col(j)));
             }
+        } else if self.holds_small_integers() {
+            self.integer_gram(&mut gram, runtime)?;
         } else {
             self.dense_gram(&mut gram, runtime)?;
         }
@@ -54,12 +62,35 @@ impl Design<'_> {
         Ok(gram)
     }
 
-    /// Centres a slab of rows at a time, so that no copy of the design is held.
+    /// A narrow design has too few strips to share, so it is cut into bands of rows instead. Their
+    /// number depends on the shape alone, so that rounding is the same for any threads.
     fn dense_gram(&self, gram: &mut Matrix, runtime: &Runtime) -> Result<()> {
+        const NARROW: usize = 800;
+        let (height, width) = (self.height(), self.width());
+        let most = if width > NARROW { 1 } else { (height / (4 * width).max(1000)).clamp(1, 16) };
+        let count = 1 << most.ilog2();
+        let mut others =
+            (1..count).map(|_| linalg::zeros(width, width)).collect::<Result<Vec<_>>>()?;
+        let bands = std::iter::once(&mut *gram)
+            .chain(&mut others)
+            .zip(blocks(height, height.div_ceil(count)));
+        runtime.map(bands, self.stored * width / 8, |(part, rows)| {
+            self.add_band(part, rows, runtime)
+        })?;
+        for part in &others {
+            (0..width).for_each(|j| add_scaled(&mut gram.col_mut(j)[j..], 1.0, &part.col(j)[j..]));
+        }
+        Ok(())
+    }
+
+    /// Centres a slab of rows at a time, so that no copy of the design is held.
+    fn add_band(&self, gram: &mut Matrix, band: Range<usize>, runtime: &Runtime) -> Result<()> {
         const SLAB_ROWS: usize = 512;
         const COLUMNS_PER_TASK: usize = 64;
-        let mut slab = linalg::zeros(SLAB_ROWS.min(self.height()), self.width())?;
-        for rows in blocks(self.height(), SLAB_ROWS) {
+        let height = band.len().div_ceil(band.len().div_ceil(SLAB_ROWS));
+        let mut slab = linalg::zeros(height, self.width())?;
+        for rows in blocks(band.len(), height) {
+            let rows = band.start + rows.start..band.start + rows.end;
             let mut slab = slab.slice_mut(s![..rows.len(), ..]);
             let work = 4 * slab.len();
             let parts = slab.axis_chunks_iter_mut(Axis(1), COLUMNS_PER_TASK).enumerate();
@@ -91,13 +122,16 @@ impl Design<'_> {
             let center = if matches!(column, Column::Sparse { .. }) { 0.0 } else { scaling.center };
             offsets[j] = ((scaling.center - center) + scaling.remainder) * scaling.reciprocal;
             let target = gram.col_mut(j);
+            // Apart, the first loop fetches all the rows at once for the second.
             column.for_each(|i, x| {
-                let value = (x - center) * scaling.reciprocal * self.rows.root_weight(i);
-                entries[ends[i]] = (j, value);
+                entries[ends[i]] =
+                    (j, (x - center) * scaling.reciprocal * self.rows.root_weight(i));
                 ends[i] += 1;
-                entries[starts[i]..ends[i]]
-                    .iter()
-                    .for_each(|&(l, other)| target[l] += value * other);
+            });
+            column.for_each(|i, _| {
+                let row = &entries[starts[i]..ends[i]];
+                let (_, value) = row[row.len() - 1];
+                row.iter().for_each(|&(l, other)| target[l] += value * other);
             });
             add_scaled(&mut target[j..], -self.rows.total * offsets[j], &offsets[j..]);
         }

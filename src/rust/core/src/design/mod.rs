@@ -3,6 +3,7 @@
 mod column;
 mod derived;
 mod gram;
+mod integer_gram;
 mod products;
 mod rows;
 mod scaling;

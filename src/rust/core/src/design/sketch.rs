@@ -2,7 +2,7 @@
 
 use super::{Design, cached};
 use crate::error::{Result, ensure_memory};
-use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize};
+use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize, vectorized};
 use crate::runtime::Runtime;
 
 /// The length that unit vectors are stretched to. By Cauchy-Schwarz, products fit in 32 bits.
@@ -34,14 +34,23 @@ impl Sketch {
         rounded.unit = length / (LENGTH * LENGTH);
     }
 
-    /// Approximates the inner product of each listed column with the rounded vector.
-    pub fn dots(&self, columns: impl Iterator<Item = usize>, vector: &Rounded, target: &mut [f64]) {
-        let (mut slots, unit) = (target.iter_mut(), vector.unit);
-        integer_dots(&self.values, columns, &vector.values, move |product| {
-            if let Some(slot) = slots.next() {
-                *slot = f64::from(product) * unit;
-            }
-        });
+    /// Approximates the inner product of `column(k)` with the rounded vector, in slot `k`.
+    pub fn dots(&self, column: impl Fn(usize) -> usize, vector: &Rounded, target: &mut [f64]) {
+        // Four long streams read memory faster than four neighbouring columns do.
+        let (last, stride) = (target.len().saturating_sub(1), target.len().div_ceil(4));
+        let values = |k: usize| &self.values[column(k) * self.height..][..self.height];
+        vectorized(
+            #[inline(always)]
+            || {
+                for k in 0..stride {
+                    let slots = [0, 1, 2, 3].map(|stream| last.min(k + stream * stride));
+                    let [products] = integer_dots([&vector.values], slots.map(values));
+                    for (slot, product) in slots.into_iter().zip(products) {
+                        target[slot] = f64::from(product) * vector.unit;
+                    }
+                }
+            },
+        );
     }
 }
 
@@ -51,6 +60,8 @@ impl Design<'_> {
             let height = self.height().next_multiple_of(INTEGER_LANES);
             ensure_memory(height as f64 * self.width() as f64 / 4.0)?;
             let mut values = vec![0; height * self.width()];
+            #[cfg(target_os = "linux")]
+            ask_for_huge_pages(&mut values);
             let width = self.block_width();
             let blocks = values.chunks_mut(width * height).enumerate();
             runtime.map(blocks, 2 * self.stored, |(b, block)| {
@@ -63,5 +74,17 @@ impl Design<'_> {
             })?;
             Ok(Sketch { values, height })
         })
+    }
+}
+
+/// Page faults would otherwise take a quarter of a short path on a large design.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(values: &mut [i16]) {
+    const HUGE_PAGE: usize = 1 << 21;
+    let skipped = values.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(aligned) = values.get_mut(skipped..) {
+        let bytes = size_of_val(aligned) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within the slice, and this advice leaves its contents alone.
+        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
     }
 }

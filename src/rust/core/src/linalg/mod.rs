@@ -3,6 +3,7 @@
 mod batch;
 mod cholesky;
 mod dense;
+mod integers;
 mod kernels;
 mod operand;
 mod panel;
@@ -11,6 +12,7 @@ mod triangle;
 pub use batch::Batch;
 pub use cholesky::Cholesky;
 pub use dense::*;
+pub use integers::*;
 pub use kernels::*;
 pub use operand::Operand;
 pub use panel::Panel;

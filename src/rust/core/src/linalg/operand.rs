@@ -72,9 +72,11 @@ impl Operand for f64 {
             negated[k] = simd.splat_f64s(-factors[k]);
         }
         for ((((t, a), b), c), d) in head.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+            let mut sum = *t;
             for (&other, factor) in [a, b, c, d].into_iter().zip(negated) {
-                *t = simd.mul_add_e_f64s(other, factor, *t);
+                sum = simd.mul_add_e_f64s(other, factor, sum);
             }
+            *t = sum;
         }
         for (i, t) in (length - tail.len()..).zip(tail) {
             *t -= (0..4).map(|k| factors[k] * others[k][i]).sum::<f64>();

@@ -147,9 +147,7 @@ impl Geometry for ColumnGeometry<'_> {
             add_scaled(&mut self.velocity, active.weights[coordinates.len()], remainder);
             basis.push(remainder)?;
             for prospect in waiting {
-                let coordinate = dot(&prospect.remainder, remainder);
-                add_scaled(&mut prospect.remainder, -coordinate, remainder);
-                prospect.coordinates.push(coordinate);
+                prospect.gain(dot(&prospect.remainder, remainder), remainder);
             }
         } else if !waiting.is_empty() {
             remainder.resize(self.design.height(), 0.0);
@@ -157,9 +155,7 @@ impl Geometry for ColumnGeometry<'_> {
             let probe = self.design.probe(remainder);
             for prospect in waiting {
                 let known = dot(&prospect.coordinates, coordinates);
-                prospect
-                    .coordinates
-                    .push((self.design.dot(prospect.column, &probe) - known) / distance);
+                prospect.gain((self.design.dot(prospect.column, &probe) - known) / distance, &[]);
             }
         }
         self.update_slopes(active);

@@ -54,6 +54,12 @@ pub struct Prospect {
 }
 
 impl Prospect {
+    /// Follows the gain of a basis vector, along which the column has this coordinate.
+    pub fn gain(&mut self, coordinate: f64, gained: &[f64]) {
+        add_scaled(&mut self.remainder, -coordinate, gained);
+        self.coordinates.push(coordinate);
+    }
+
     /// Follows the loss of the last basis vector.
     pub fn lose_last(&mut self, lost: &[f64]) {
         add_scaled(&mut self.remainder, self.coordinates.pop().unwrap_or_default(), lost);

@@ -64,8 +64,7 @@ impl Geometry for GramGeometry<'_> {
         add_scaled(&mut self.candidates.slopes, active.weights[width], along);
         for prospect in waiting {
             let coordinate = prospect.remainder.swap_remove(slot) / distance;
-            add_scaled(&mut prospect.remainder, -coordinate, along);
-            prospect.coordinates.push(coordinate);
+            prospect.gain(coordinate, along);
         }
         self.coordinates.push(along)
     }

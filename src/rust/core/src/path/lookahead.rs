@@ -8,13 +8,13 @@ use super::active::{Active, Departure};
 use super::event::{Rules, entry_lambda};
 use super::geometry::{Geometry, Prospect};
 use super::keep_largest_first;
-use crate::linalg::{Batch, add_scaled, largest_magnitude};
+use crate::linalg::{Batch, add_scaled, norm};
 
 /// Smaller factors stay in the nearest caches, where a batch gains nothing.
 pub const LOOKAHEAD_SIZE: usize = 192;
 /// A batch is chosen among this many candidates.
 pub const HORIZON: usize = 3 * Batch::SIZE;
-/// With a larger entry in `R⁻¹`, updates would lose digits that a fresh solve keeps.
+/// With a longer column in `R⁻¹`, updates would lose digits that a fresh solve keeps.
 const LARGEST_INVERSE: f64 = 300.0;
 
 #[derive(Default)]
@@ -58,8 +58,7 @@ impl Lookahead {
     /// Whether a column with these loadings on the others, at this distance from their span, is
     /// safe to update by. If not, the waiting columns are forgotten.
     pub fn admits(&mut self, loadings: &[f64], distance: f64) -> bool {
-        let largest = largest_magnitude(loadings.iter().copied()).max(1.0);
-        let safe = largest <= LARGEST_INVERSE * distance;
+        let safe = norm(loadings).max(1.0) <= LARGEST_INVERSE * distance;
         if !safe {
             self.spare.append(&mut self.waiting);
             self.pause = Batch::SIZE;
@@ -120,7 +119,6 @@ impl Lookahead {
             (0..candidates.count()).filter(|&slot| slot != entrant && !candidates.barred[slot]);
         let mut queue: Vec<(f64, usize)> =
             open.map(|slot| (entry_lambda(rules, candidates, slot, lambda), slot)).collect();
-
         keep_largest_first(&mut queue, HORIZON);
         queue.truncate(HORIZON);
         queue.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -36,8 +36,9 @@ pub struct Screen<'a> {
     pinned: usize,
     /// Columns in the band at the last step's end, each with the lambda at which it would tie.
     near: Vec<(f64, usize)>,
+    /// Those of them that may have passed lambda.
+    doubtful: Vec<(f64, usize)>,
     end: Vec<f64>,
-
     rounded: Rounded,
     suspects: Vec<usize>,
     products: Vec<f64>,
@@ -65,8 +66,8 @@ impl<'a> Screen<'a> {
             band: 0.2,
             pinned: 0,
             near: Vec::new(),
+            doubtful: Vec::new(),
             end: Vec::new(),
-
             rounded: Rounded::default(),
             suspects: Vec::with_capacity(design.width()),
             products: Vec::new(),
@@ -99,17 +100,17 @@ impl<'a> Screen<'a> {
         self.measure_suspects()?;
 
         let error = self.references.error * length;
-        let mut doubtful = Vec::new();
+        self.doubtful.clear();
         for (&j, &product) in self.suspects.iter().zip(&self.products) {
             let (pull, limit) = (self.pull(product), self.limits[j]);
             if pull + error > threshold * limit {
                 self.near.push((pull / limit, j));
                 if pull + error > step.lambda * limit {
-                    doubtful.push((pull / limit, j));
+                    self.doubtful.push((pull / limit, j));
                 }
             }
         }
-        Ok(self.confirm(doubtful, step.lambda))
+        Ok(self.confirm(step.lambda))
     }
 
     fn pull(&self, correlation: f64) -> f64 {
@@ -125,24 +126,25 @@ impl<'a> Screen<'a> {
         }
         self.age += 1;
         self.reads += self.suspects.len();
-        let due = self.suspects.len() * (self.age + 1) > design.width() + self.reads;
-        let rough = |columns: &mut dyn Iterator<Item = usize>, slots: &mut [f64]| match sketch {
-            Some(sketch) => sketch.dots(columns, &self.rounded, slots),
-            None => design.dots(columns, &probe, slots),
-        };
+        let due = self.suspects.len() * (self.age + 1) > design.width() * 10 / 10 + self.reads;
         if !(due || self.references.is_empty() || 2 * self.suspects.len() > design.width()) {
             self.products.resize(self.suspects.len(), 0.0);
             let width = design.block_width();
             let parts = self.suspects.chunks(width).zip(self.products.chunks_mut(width));
             let work = self.suspects.len() * (design.stored() / design.width());
             self.runtime.map(parts, work, |(suspects, slots)| {
-                rough(&mut suspects.iter().copied(), slots);
+                match sketch {
+                    Some(sketch) => sketch.dots(|k| suspects[k], &self.rounded, slots),
+                    None => design.dots(suspects.iter().copied(), &probe, slots),
+                }
                 Ok(())
             })?;
             return Ok(());
         }
-        let products =
-            design.map_columns(self.runtime, |mut columns, slots| rough(&mut columns, slots))?;
+        let products = design.map_columns(self.runtime, |columns, slots| match sketch {
+            Some(sketch) => sketch.dots(|k| columns.start + k, &self.rounded, slots),
+            None => design.dots(columns, &probe, slots),
+        })?;
         self.products.clear();
         self.products.extend(self.suspects.iter().map(|&j| products[j]));
 
@@ -152,13 +154,13 @@ impl<'a> Screen<'a> {
     }
 
     /// The worst of the doubtful columns that pass `lambda` by their exact products.
-    fn confirm(&mut self, mut doubtful: Vec<(f64, usize)>, lambda: f64) -> Vec<usize> {
+    fn confirm(&mut self, lambda: f64) -> Vec<usize> {
         let probe = self.design.probe(&self.end);
-        keep_largest_first(&mut doubtful, WATCHED);
+        keep_largest_first(&mut self.doubtful, WATCHED);
         let passes =
             |&j: &usize| self.pull(self.design.dot(j, &probe)) > lambda * self.limits[j] + NOISE;
         let violators: Vec<usize> =
-            doubtful.into_iter().map(|(_, j)| j).filter(passes).take(WATCHED).collect();
+            self.doubtful.iter().map(|&(_, j)| j).filter(passes).take(WATCHED).collect();
         violators.iter().for_each(|&j| self.limits[j] = f64::INFINITY);
         violators
     }

@@ -22,6 +22,10 @@ pub struct Replicates {
 }
 
 impl Replicates {
+    fn generator(&self, replicate: usize) -> Generator {
+        self.seed.child(replicate).generator()
+    }
+
     /// `work` is that of one replicate, in multiply-adds.
     pub fn map<T: Send>(
         &self,
@@ -29,7 +33,7 @@ impl Replicates {
         runtime: &Runtime,
         task: impl Fn(usize, &mut Generator) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let run = |replicate: usize| task(replicate, &mut self.seed.child(replicate).generator());
+        let run = |replicate: usize| task(replicate, &mut self.generator(replicate));
         runtime.map(self.range.clone(), work.saturating_mul(self.range.len()), run)
     }
 }

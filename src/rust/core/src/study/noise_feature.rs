@@ -5,7 +5,11 @@ use crate::design::{Column, Design, Response};
 use crate::error::Result;
 use crate::path::{self, Options, Path, Stop};
 use crate::random::normals;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, blocks};
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+const WORK_PER_GROUP: usize = 400_000;
 
 /// Which step stands for a size that the path reaches more than once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,30 +43,38 @@ pub fn noise_feature(
     // A later return to a size can only be seen on the whole path.
     let options =
         Options { max_size: if rule == Rule::First { sizes } else { usize::MAX }, ..*options };
-    let models =
-        replicates.map(design.stored() + 2000 * sizes, runtime, |replicate, generator| {
-            let mut noise = normals(generator, design.height());
-            crate::linalg::scale(&mut noise, sigma);
-            let noisy = design.replacing(replicate % width, Column::from(&noise[..]))?;
-            Ok(models_by_size(
-                &path::solve(&noisy, response, &options, runtime)?,
-                width,
-                sizes,
-                rule,
-            ))
-        })?;
+    let experiment = |replicate: usize| {
+        let mut noise = normals(&mut replicates.generator(replicate), design.height());
+        crate::linalg::scale(&mut noise, sigma);
+        let noisy = design.replacing(replicate % width, Column::from(&noise[..]))?;
+        let path = path::solve(&noisy, response, &options, runtime)?;
+        Ok((replicate % width, models_by_size(&path, width, sizes, rule)))
+    };
     let zeros = vec![0; sizes * width];
-    let mut tally = Tally { reached: zeros.clone(), rejected: zeros.clone(), included: zeros };
-    for (replicate, models) in replicates.range.clone().zip(models) {
-        for (k, model) in models.iter().enumerate() {
+    let tally =
+        Mutex::new(Tally { reached: zeros.clone(), rejected: zeros.clone(), included: zeros });
+    // A small experiment takes less time than handing it to a thread.
+    let work = design.stored() + 2000 * sizes;
+    let Range { start, end } = replicates.range;
+    let groups = blocks(end - start, WORK_PER_GROUP.div_ceil(work));
+    runtime.map(groups, work.saturating_mul(end - start), |group| {
+        let outcomes = group.map(|k| experiment(start + k)).collect::<Result<Vec<_>>>()?;
+        let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
+        outcomes.iter().for_each(|(replaced, models)| tally.add(*replaced, models, width));
+        Ok(())
+    })?;
+    Ok(tally.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl Tally {
+    fn add(&mut self, replaced: usize, models: &[Option<Vec<usize>>], width: usize) {
+        for (first, model) in (0..).step_by(width).zip(models) {
             let Some(model) = model else { continue };
-            let (first, replaced) = (k * width, replicate % width);
-            tally.reached[first + replaced] += 1;
-            tally.rejected[first + replaced] += i32::from(!model.contains(&replaced));
-            model.iter().filter(|&&j| j != replaced).for_each(|&j| tally.included[first + j] += 1);
+            self.reached[first + replaced] += 1;
+            self.rejected[first + replaced] += i32::from(!model.contains(&replaced));
+            model.iter().filter(|&&j| j != replaced).for_each(|&j| self.included[first + j] += 1);
         }
     }
-    Ok(tally)
 }
 
 /// The columns of the model of each size from one on, if the path has such a step. A path
