@@ -5,17 +5,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 const POLL_MILLISECONDS: u64 = 50;
 /// Multiply-adds below which starting threads costs more than it saves.
 const PARALLEL_WORK: usize = 1_000_000;
-/// Multiply-adds that pay for each thread once they have started.
-const WORK_PER_THREAD: usize = 30_000;
-/// Waking a thread takes longer than a knot's work, so threads stay awake this long after a job.
-const LINGER: Duration = Duration::from_millis(2);
 
 /// The pool belongs to the call, because a global one would hang in a forked child.
 pub struct Runtime {
@@ -27,8 +23,6 @@ pub struct Runtime {
     interrupted: AtomicBool,
     started: Instant,
     next_poll: AtomicU64,
-    /// Raised to call lingering threads back to the pool.
-    round: Arc<AtomicU64>,
 }
 
 impl Runtime {
@@ -43,7 +37,6 @@ impl Runtime {
             interrupted: AtomicBool::new(false),
             started: Instant::now(),
             next_poll: AtomicU64::new(POLL_MILLISECONDS),
-            round: Arc::default(),
         }
     }
 
@@ -72,14 +65,11 @@ impl Runtime {
         task: impl Fn(I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let checked = |item: I| self.check().and_then(|()| task(item));
-        // A call that has run for a while has paid for its threads, and will use them again.
-        let long_call = || self.started.elapsed() > LINGER;
-        let parts = items.size_hint().1.unwrap_or(usize::MAX).min(work / WORK_PER_THREAD);
-        let worthwhile = parts > 1 && (work >= PARALLEL_WORK || long_call());
+        let worthwhile = work >= PARALLEL_WORK && items.size_hint().1 != Some(1);
         let Some(pool) = worthwhile.then(|| self.claim_pool()).flatten() else {
             return items.map(checked).collect();
         };
-        let results = self.share(pool, parts.min(self.threads) - 1, items, &checked);
+        let results = self.share(pool, items, &checked);
         self.pool_in_use.store(false, Relaxed);
         self.check()?;
         results.into_iter().map(|(_, result)| result).collect()
@@ -97,7 +87,6 @@ impl Runtime {
     fn share<I: Send, T: Send>(
         &self,
         pool: &ThreadPool,
-        helpers: usize,
         items: impl Iterator<Item = I> + Send,
         task: &(impl Fn(I) -> Result<T> + Sync),
     ) -> Vec<(usize, Result<T>)> {
@@ -113,51 +102,22 @@ impl Runtime {
             }
             done
         };
-        let round = self.round.load(Relaxed) + 1;
         let mut results = pool.in_place_scope(|scope| {
             let (sender, receiver) = channel();
-            for sender in std::iter::repeat_n(sender, helpers) {
-                let current = Arc::clone(&self.round);
-                scope.spawn(move |_| {
-                    let done = drain();
-                    rayon::spawn(move || linger(|| current.load(Relaxed) <= round));
-                    drop(sender.send(done));
-                });
+            for sender in std::iter::repeat_n(sender, pool.current_num_threads()) {
+                scope.spawn(move |_| drop(sender.send(drain())));
             }
-            self.round.store(round, Relaxed);
-            let (mut done, mut pending) = (drain(), helpers);
-            linger(|| {
-                pending -= receiver.try_iter().map(|more| done.extend(more)).count();
-                pending > 0
-            });
-            while pending > 0 {
+            let mut done = drain();
+            loop {
                 match receiver.recv_timeout(Duration::from_millis(POLL_MILLISECONDS)) {
-                    Ok(more) => {
-                        done.extend(more);
-                        pending -= 1;
-                    }
+                    Ok(more) => done.extend(more),
                     Err(RecvTimeoutError::Timeout) => drop(self.check()),
-                    Err(RecvTimeoutError::Disconnected) => break,
+                    Err(RecvTimeoutError::Disconnected) => return done,
                 }
             }
-            done
         });
         results.sort_unstable_by_key(|&(position, _)| position);
         results
-    }
-}
-
-impl Drop for Runtime {
-    fn drop(&mut self) {
-        self.round.store(u64::MAX, Relaxed);
-    }
-}
-
-/// Stays awake while `waiting` holds, for a short time, giving way to any other thread.
-fn linger(mut waiting: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while waiting() && start.elapsed() < LINGER {
-        thread::yield_now();
     }
 }
 

@@ -95,7 +95,7 @@ impl<'a> Design<'a> {
     }
 
     /// The number of columns that makes a task for a thread.
-    pub fn block_width(&self) -> usize {
+    fn block_width(&self) -> usize {
         block_width(self.stored, self.width())
     }
 

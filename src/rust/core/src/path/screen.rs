@@ -129,16 +129,12 @@ impl<'a> Screen<'a> {
         let due = self.suspects.len() * (self.age + 1) > design.width() * 10 / 10 + self.reads;
         if !(due || self.references.is_empty() || 2 * self.suspects.len() > design.width()) {
             self.products.resize(self.suspects.len(), 0.0);
-            let width = design.block_width();
-            let parts = self.suspects.chunks(width).zip(self.products.chunks_mut(width));
-            let work = self.suspects.len() * (design.stored() / design.width());
-            self.runtime.map(parts, work, |(suspects, slots)| {
-                match sketch {
-                    Some(sketch) => sketch.dots(|k| suspects[k], &self.rounded, slots),
-                    None => design.dots(suspects.iter().copied(), &probe, slots),
+            match sketch {
+                Some(sketch) => {
+                    sketch.dots(|k| self.suspects[k], &self.rounded, &mut self.products)
                 }
-                Ok(())
-            })?;
+                None => design.dots(self.suspects.iter().copied(), &probe, &mut self.products),
+            }
             return Ok(());
         }
         let products = design.map_columns(self.runtime, |columns, slots| match sketch {
