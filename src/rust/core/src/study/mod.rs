@@ -22,10 +22,6 @@ pub struct Replicates {
 }
 
 impl Replicates {
-    fn generator(&self, replicate: usize) -> Generator {
-        self.seed.child(replicate).generator()
-    }
-
     /// `work` is that of one replicate, in multiply-adds.
     pub fn map<T: Send>(
         &self,
@@ -33,7 +29,7 @@ impl Replicates {
         runtime: &Runtime,
         task: impl Fn(usize, &mut Generator) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let run = |replicate: usize| task(replicate, &mut self.generator(replicate));
+        let run = |replicate: usize| task(replicate, &mut self.seed.child(replicate).generator());
         runtime.map(self.range.clone(), work.saturating_mul(self.range.len()), run)
     }
 }
