@@ -35,7 +35,7 @@ report <- function(job, peer, seconds, target = NA) {
     sprintf("target %gx %s", target, if (ratio >= target) "met" else "MISSED")
   }
   cat(sprintf(
-    "%-50s %9.3f ms  %-14s %10.2f ms %7.1fx  %s\n",
+    "%-68s %9.3f ms  %-14s %10.2f ms %7.1fx  %s\n",
     job, 1000 * seconds[[1]], peer, 1000 * seconds[[2]], ratio, verdict
   ))
   invisible(data.frame(job, peer, ratio))

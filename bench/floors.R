@@ -9,20 +9,16 @@ square <- normal_matrix(2000, 2000)
 peak <- 2000^3 / race(\() square %*% square)
 large <- matrix(1, 5000, 20000)
 bandwidth <- 8 * length(large) / race(\() crossprod(large, numeric(5000)))
-cached <- normal_matrix(500, 500)
-cache_bandwidth <- 8 * length(cached) / race(\() crossprod(cached, numeric(500)))
-cat(sprintf(
-  "Peak %.1f G multiply-adds/s; memory %.1f GB/s; 2 MB in cache %.1f GB/s\n",
-  peak / 1e9, bandwidth / 1e9, cache_bandwidth / 1e9
-))
+cat(sprintf("Peak %.1f G multiply-adds/s; memory %.1f GB/s\n", peak / 1e9, bandwidth / 1e9))
 
-# Each knot depends on the last, so its factors are read once at cache speed.
+# The inner products among the columns that enter, which are free if x is sparse; two
+# triangular solves for an entry and one for a drop; and writing each coefficient.
 path_floor <- function(fit, x) {
   sizes <- summary(fit)$size
-  tall <- nrow(x) > ncol(x)
-  gram <- if (tall) nrow(x) * ncol(x)^2 / 2 else 0
-  basis <- sizes * if (tall) ncol(x) - sizes else nrow(x)
-  8 * length(x) / bandwidth + gram / peak + 8 * sum(basis + sizes^2 / 2) / cache_bandwidth
+  solves <- ifelse(fit$events$sign == 0, 1, 2) * sizes[fit$events$step + 1]^2 / 2
+  products <- if (isS4(x)) 0 else nrow(x) * length(unique(fit$events$column))^2 / 2
+  bytes <- as.double(utils::object.size(x)) + 12 * sum(sizes)
+  bytes / bandwidth + (products + sum(solves)) / peak
 }
 
 show <- function(job, floor, call) {
@@ -43,21 +39,24 @@ for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(100
   floor <- path_floor(short, data$x) * (shape[[1]] < shape[[2]]) + 40 * length(data$x) / peak
   show(paste("recover_signs(),", name), floor, \() recover_signs(data$x, data$y))
   fit <- cv_lasso(data$x, data$y)
-  shared <- if (shape[[1]] > shape[[2]]) 9 * length(data$x) * shape[[2]] / 2 / peak else 0
+  # The folds can share their inner products.
+  shared <- 10 * shape[[1]] * length(unique(fit$path$events$column))^2 / 2 / peak
   show(
     paste("cv_lasso(),", name), 11 * path_floor(fit$path, data$x) - shared,
     \() cv_lasso(data$x, data$y)
   )
 }
 
-# Long paths, to the end of glmnet's grid. For sparse x the two triangular solves of
-# each knot take the place of the basis.
-for (x in list(Matrix::rsparsematrix(3000, 1800, 0.04), normal_matrix(1500, 6000))) {
+# Long paths on noise, to the end of glmnet's grid.
+sparse <- Matrix::rsparsematrix
+long <- list(
+  sparse(4000, 1100, 0.005), sparse(3000, 1800, 0.04), sparse(1500, 15000, 0.01),
+  normal_matrix(1000, 1000), normal_matrix(1500, 6000)
+)
+for (x in long) {
   y <- stats::rnorm(nrow(x))
-  seconds <- system.time(theirs <- glmnet::glmnet(x, y))[["elapsed"]]
-  call <- \() lasso_path(x, y, min_lambda = min(theirs$lambda) * sqrt(nrow(x)))
-  fit <- call()
-  floor <- if (isS4(x)) 8 * sum(summary(fit)$size^2) / cache_bandwidth else path_floor(fit, x)
-  show(paste("path,", class(x)[[1]], nrow(x), "x", ncol(x)), floor, call)
-  cat(sprintf("  %d knots; glmnet takes %.0f ms\n", length(fit$lambda), 1000 * seconds))
+  least <- min(glmnet::glmnet(x, y)$lambda) * sqrt(nrow(x))
+  call <- \() lasso_path(x, y, min_lambda = least)
+  show(paste("path,", class(x)[[1]], nrow(x), "x", ncol(x)), path_floor(call(), x), call)
+  cat(sprintf("  glmnet takes %.0f ms\n", 1000 * race(\() glmnet::glmnet(x, y))))
 }

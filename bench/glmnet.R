@@ -1,10 +1,11 @@
 # Exact coefficients at glmnet's own values of lambda, and cross-validation, on
 # inputs drawn from a seed. Takes the seed and the number of inputs of each kind.
+# An input is named by its shape, design, number of effects and largest model.
 
 source("bench/common.R")
 arguments <- as.integer(commandArgs(TRUE))
 set.seed(c(arguments, 1)[[1]])
-count <- c(arguments[-1], 6)[[1]]
+count <- c(arguments[-1], 8)[[1]]
 invisible(loadNamespace("glmnet"))
 
 between <- function(low, high) round(exp(stats::runif(1, log(low), log(high))))
@@ -12,9 +13,10 @@ between <- function(low, high) round(exp(stats::runif(1, log(low), log(high))))
 draw_input <- function(kind) {
   shape <- switch(kind,
     small = c(between(30, 200), between(10, 300)),
-    wide = c(between(100, 600), between(1500, 12000)),
-    tall = c(between(2000, 10000), between(50, 600)),
-    sparse = c(between(500, 5000), between(200, 3000))
+    wide = c(between(100, 1200), between(2000, 12000)),
+    square = round(between(200, 1000) * c(1, stats::runif(1, 0.7, 1.4))),
+    tall = c(between(2000, 20000), between(20, 800)),
+    sparse = c(between(200, 5000), between(200, 10000))
   )
   n <- shape[[1]]
   p <- shape[[2]]
@@ -37,6 +39,7 @@ compare <- function(input, with_cv) {
   theirs <- glmnet::glmnet(x, y)
   lambda <- theirs$lambda * sqrt(nrow(x))
   ours <- function() coef(lasso_path(x, y, min_lambda = min(lambda)), lambda = lambda)
+  input$name <- paste0(input$name, ", to ", max(theirs$df))
   last <- length(lambda)
   objectives <- vapply(
     list(ours()[, last], coef(theirs)[, last]), lasso_objective, 0, x, y, lambda[[last]]
@@ -62,9 +65,9 @@ compare <- function(input, with_cv) {
 }
 
 results <- NULL
-for (kind in c("small", "wide", "tall", "sparse")) {
+for (kind in c("small", "wide", "square", "tall", "sparse")) {
   for (draw in seq_len(count)) {
-    results <- rbind(results, cbind(kind, compare(draw_input(kind), draw <= 3)))
+    results <- rbind(results, cbind(kind, compare(draw_input(kind), draw <= 4)))
   }
 }
 results$task <- paste(sub("^[a-z]+ .*|,.*", "", results$job), results$peer)
