@@ -37,12 +37,12 @@ coef.signlasso_fit <- function(object, ...) {
   simplify(coefficient_matrix(object, models), models)
 }
 
-simplify <- function(values, models) {
+simplify <- function(values, models, row_names = rownames(values)) {
   if (is.null(models$labels)) {
-    return(stats::setNames(as.vector(values), rownames(values)))
+    return(stats::setNames(as.vector(values), row_names))
   }
-  colnames(values) <- models$labels
-  values
+  # Unlike an assignment, this does not copy the values.
+  structure(values, dimnames = list(row_names, models$labels))
 }
 
 #' @rdname signlasso_fit
@@ -53,15 +53,16 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL) {
   }
   models <- pick_models(object <- open_fit(object), ...)
   data <- prediction_data(object$training, newdata, covariates)
-  values <- matrix(NA_real_, data$all_rows, length(models$knot))
-  if (data$rows > 0) {
-    known <- call_rust("predictions", data, models, "newdata")$values
-    if (is.null(data$kept)) values <- known else values[data$kept, ] <- known
+  values <- if (data$rows > 0) {
+    call_rust("predictions", data, models, "newdata")$values
+  } else {
+    matrix(0, 0, length(models$knot))
   }
-  if (!is.data.frame(newdata) || .row_names_info(newdata) > 0) {
-    rownames(values) <- rownames(newdata)
+  if (data$rows < data$all_rows) {
+    values <- values[match(seq_len(data$all_rows), data$kept), , drop = FALSE]
   }
-  simplify(values, models)
+  named <- !is.data.frame(newdata) || .row_names_info(newdata) > 0
+  simplify(values, models, if (named) rownames(newdata))
 }
 
 #' @rdname signlasso_fit

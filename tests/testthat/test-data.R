@@ -105,6 +105,15 @@ test_that("missing rows follow na.action", {
   expect_refused(lasso_path(Ozone ~ ., airquality), "row 7 of column 2 \\(\"Wind\"\\)")
 })
 
+test_that("predictions for many rows are the product with the coefficients", {
+  data <- simulated(1000, 210)
+  fit <- lasso_path(data$x, data$y)
+  lambda <- seq(0, 20, 2)
+  for (x in list(data$x, Matrix::rsparsematrix(1000, 210, 0.1))) {
+    expect_same(predict(fit, x, lambda), cbind(1, as.matrix(x)) %*% coef(fit, lambda))
+  }
+})
+
 test_that("prediction names what is wrong with new data", {
   for (fit in list(lasso_path(y ~ ., people), lasso_path(y ~ site * height, people))) {
     expect_refused(predict(fit, people[-1]), "nothing named \"height\"")

@@ -122,17 +122,17 @@ fn predictions(args: List) -> List {
             values.first_unusable().map_or(Ok(()), |row| Err(Error::NotFinite { row, column }))?;
         }
         let rows: Vec<usize> = (0..args.count("rows")).collect();
-        let values = select::predict(
-            &columns,
-            &rows,
-            args.knots(columns.len())?,
-            &args.positions(),
-            runtime,
-        )?;
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err(Error::invalid("x", "has values so large that the predictions overflow."));
-        }
-        Ok(list!(values = output::matrix(&values)?))
+        let (knots, positions) = (args.knots(columns.len())?, args.positions());
+        let values = output::matrix_with(rows.len(), positions.len(), |mut values| {
+            select::predict(&columns, &rows, knots, &positions, values.view_mut(), runtime)?;
+            let overflow =
+                || Error::invalid("x", "has values so large that the predictions overflow.");
+            values
+                .fold(true, |finite, value| finite & value.is_finite())
+                .then_some(())
+                .ok_or_else(overflow)
+        })?;
+        Ok(list!(values = values))
     })
 }
 

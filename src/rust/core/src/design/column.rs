@@ -93,8 +93,10 @@ impl Column<'_> {
 
     /// Writes the values at the listed rows, which increase.
     pub fn gather(&self, listed: &[usize], target: &mut [f64]) {
-        if listed.last() == Some(&listed.len().wrapping_sub(1)) {
-            return self.write(0, &mut target[..listed.len()], |x| x);
+        if let [first, .., last] = *listed
+            && last - first + 1 == listed.len()
+        {
+            return self.write(first, &mut target[..listed.len()], |x| x);
         }
         let slots = target.iter_mut().zip(listed);
         match self {

@@ -3,7 +3,7 @@
 use super::predict;
 use crate::design::{Design, Response};
 use crate::error::{Error, Result};
-use crate::linalg::Columns;
+use crate::linalg::{self, Columns};
 use crate::path::{self, Options, Path, Position, Stop};
 use crate::runtime::Runtime;
 
@@ -134,11 +134,13 @@ impl CrossValidation<'_> {
 
         let positions: Vec<Position> =
             grid.iter().map(|&lambda| path.position(lambda * lambda_scale)).collect();
-        let predictions = predict(
+        let mut predictions = linalg::zeros(held_out.len(), positions.len())?;
+        predict(
             design.columns(),
             held_out,
             (path.knots(), &intercepts),
             &positions,
+            predictions.view_mut(),
             self.runtime,
         )?;
         let error = |point: usize| {

@@ -5,47 +5,67 @@ use crate::error::Result;
 use crate::linalg::{self, Columns, Matrix, add_product, add_scaled};
 use crate::path::{Knots, Position};
 use crate::runtime::{Runtime, blocks};
-use ndarray::s;
+use ndarray::{ArrayViewMut2, Axis, s};
 
-/// A row for each of `rows`, which increase, and a column for each position.
+/// Tiles this high stay in the cache while they meet every position.
+const TILE_ROWS: usize = 480;
+
+/// Overwrites `predictions`, which has a row for each of the increasing `rows` and a column for each
+/// position.
 pub fn predict(
     columns: &[Column],
     rows: &[usize],
     (knots, intercepts): (Knots, &[f64]),
     positions: &[Position],
+    mut predictions: ArrayViewMut2<f64>,
+    runtime: &Runtime,
+) -> Result<()> {
+    let (used, coefficients) = used_coefficients(knots, positions, columns.len())?;
+    let used: Vec<&Column> = used.into_iter().map(|j| &columns[j]).collect();
+    for (mut column, position) in predictions.columns_mut().into_iter().zip(positions) {
+        column.fill(position.interpolate(intercepts));
+    }
+    if used.iter().all(|column| matches!(column, Column::Sparse { .. })) {
+        predictions += &sparse_product(&used, rows, &coefficients, runtime)?.t();
+        return Ok(());
+    }
+    let width = used.len().min(if positions.len() < 8 { 8 } else { 192 });
+    let bands = predictions.axis_chunks_iter_mut(Axis(0), TILE_ROWS).zip(rows.chunks(TILE_ROWS));
+    runtime.map(bands, rows.len() * coefficients.len() / 4, |(mut band, rows)| {
+        let mut tile = linalg::zeros(rows.len(), width)?;
+        for block in blocks(used.len(), width) {
+            runtime.check()?;
+            for (k, column) in used[block.clone()].iter().enumerate() {
+                column.gather(rows, tile.col_mut(k));
+            }
+            let (values, factors) =
+                (tile.slice(s![.., ..block.len()]), coefficients.slice(s![.., block]));
+            add_product(band.view_mut(), 1.0, values, factors.t());
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// The columns times their coefficients, with a column for each of `rows`.
+fn sparse_product(
+    columns: &[&Column],
+    rows: &[usize],
+    coefficients: &Matrix,
     runtime: &Runtime,
 ) -> Result<Matrix> {
-    let (used, coefficients) = used_coefficients(knots, positions, columns.len())?;
-    let intercepts: Vec<f64> =
-        positions.iter().map(|position| position.interpolate(intercepts)).collect();
-    let mut predictions = linalg::from_fn(rows.len(), positions.len(), |_, k| intercepts[k])?;
-    if used.iter().all(|&j| matches!(columns[j], Column::Sparse { .. })) {
-        let mut slots = vec![usize::MAX; rows.last().map_or(0, |last| last + 1)];
-        rows.iter().enumerate().for_each(|(slot, &i)| slots[i] = slot);
-        let mut by_row = linalg::zeros(positions.len(), rows.len())?;
-        for (k, &j) in used.iter().enumerate() {
-            runtime.check()?;
-            columns[j].for_each(|i, x| {
-                if let Some(&slot) = slots.get(i).filter(|&&slot| slot != usize::MAX) {
-                    add_scaled(by_row.col_mut(slot), x, coefficients.col(k));
-                }
-            });
-        }
-        predictions += &by_row.t();
-        return Ok(predictions);
-    }
-    let width = used.len().min(if positions.len() < 8 { 8 } else { 64 });
-    let mut gathered = linalg::zeros(rows.len(), width)?;
-    for block in blocks(used.len(), width) {
+    let mut slots = vec![usize::MAX; rows.last().map_or(0, |last| last + 1)];
+    rows.iter().enumerate().for_each(|(slot, &i)| slots[i] = slot);
+    let mut by_row = linalg::zeros(coefficients.nrows(), rows.len())?;
+    for (k, column) in columns.iter().enumerate() {
         runtime.check()?;
-        for (k, &j) in used[block.clone()].iter().enumerate() {
-            columns[j].gather(rows, gathered.col_mut(k));
-        }
-        let (values, factors) =
-            (gathered.slice(s![.., ..block.len()]), coefficients.slice(s![.., block]));
-        add_product(predictions.view_mut(), 1.0, values, factors.t());
+        column.for_each(|i, x| {
+            if let Some(&slot) = slots.get(i).filter(|&&slot| slot != usize::MAX) {
+                add_scaled(by_row.col_mut(slot), x, coefficients.col(k));
+            }
+        });
     }
-    Ok(predictions)
+    Ok(by_row)
 }
 
 /// The columns that are ever non-zero, and their coefficients with a row for each position.
