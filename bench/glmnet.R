@@ -4,7 +4,7 @@
 
 source("bench/common.R")
 arguments <- as.integer(commandArgs(TRUE))
-set.seed(c(arguments, 1)[[1]])
+seed <- c(arguments, 1)[[1]]
 count <- c(arguments[-1], 8)[[1]]
 invisible(loadNamespace("glmnet"))
 
@@ -16,11 +16,12 @@ draw_input <- function(kind) {
     wide = c(between(100, 1200), between(2000, 12000)),
     square = round(between(200, 1000) * c(1, stats::runif(1, 0.7, 1.4))),
     tall = c(between(2000, 20000), between(20, 800)),
-    sparse = c(between(200, 5000), between(200, 10000))
+    sparse_wide = c(between(200, 2000), between(2000, 20000)),
+    sparse_tall = c(between(2000, 50000), between(100, 1500))
   )
   n <- shape[[1]]
   p <- shape[[2]]
-  if (kind == "sparse") {
+  if (startsWith(kind, "sparse")) {
     density <- between(3, 50) / 1000
     design <- paste("density", density)
     x <- Matrix::rsparsematrix(n, p, density)
@@ -65,12 +66,14 @@ compare <- function(input, with_cv) {
 }
 
 results <- NULL
-for (kind in c("small", "wide", "square", "tall", "sparse")) {
+for (kind in c("small", "wide", "square", "tall", "sparse_wide", "sparse_tall")) {
   for (draw in seq_len(count)) {
+    # Afresh, because the timings draw as many random numbers as they have time for.
+    set.seed(1000 * seed + NROW(results))
     results <- rbind(results, cbind(kind, compare(draw_input(kind), draw <= 4)))
   }
 }
-results$task <- paste(sub("^[a-z]+ .*|,.*", "", results$job), results$peer)
+results$task <- paste(sub("^[a-z_]+ .*|,.*", "", results$job), results$peer)
 cat("\nLeast, median and greatest ratio:\n")
 print(stats::aggregate(ratio ~ kind + task, results, \(r) round(stats::quantile(r, 0:2 / 2), 1)))
 cat("\nThe worst:\n")

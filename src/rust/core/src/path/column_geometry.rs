@@ -2,9 +2,10 @@
 
 use super::active::{Active, Departure};
 use super::event::Step;
-use super::geometry::{Candidates, Entry, Geometry, Projection, Prospect};
+use super::geometry::{BATCHED_SIZE, Candidates, Entry, Geometry, Projection, Prospect};
+use super::lookahead::HORIZON;
 use super::penalty::Penalty;
-use super::screen::Screen;
+use super::screen::{Screen, WATCHED};
 use super::{Kind, NOISE, Options};
 use crate::design::{DEPENDENT, Design};
 use crate::error::Result;
@@ -122,6 +123,11 @@ impl Geometry for ColumnGeometry<'_> {
         remainder.clear();
     }
 
+    fn gains_by_batches(&self, size: usize) -> bool {
+        // A batch is dense, so without a basis the solves must outweigh its rows.
+        size >= BATCHED_SIZE && (self.basis.is_some() || size * size >= 30 * self.design.height())
+    }
+
     fn measure(&self, entrant: &mut Prospect) -> Projection {
         let Prospect { column, coordinates, remainder, .. } = entrant;
         let Some(basis) = &self.basis else {
@@ -203,8 +209,9 @@ impl Geometry for ColumnGeometry<'_> {
     }
 
     fn review(&mut self, lambda: f64, active: &Active) {
+        let watched = if self.gains_by_batches(active.members.len()) { HORIZON } else { WATCHED };
         if let Some(screen) = &mut self.screen {
-            let newcomers = screen.exchange(&mut self.candidates, lambda, active.members.len());
+            let newcomers = screen.exchange(&mut self.candidates, lambda, watched);
             self.watch(&newcomers);
         }
     }

@@ -5,6 +5,9 @@ use super::event::Step;
 use crate::error::Result;
 use crate::linalg::{Operand, add_scaled};
 
+/// Smaller factors stay in the nearest caches, where a batch gains nothing.
+pub const BATCHED_SIZE: usize = 192;
+
 /// Inactive columns whose correlations with the residual are tracked exactly.
 #[derive(Default)]
 pub struct Candidates {
@@ -103,6 +106,11 @@ pub trait Geometry {
         coordinates: &mut Vec<T>,
         remainder: &mut Vec<T>,
     );
+
+    /// Whether to project ahead when this many columns are active.
+    fn gains_by_batches(&self, size: usize) -> bool {
+        size >= BATCHED_SIZE
+    }
 
     fn measure(&self, entrant: &mut Prospect) -> Projection;
 

@@ -10,8 +10,6 @@ use super::geometry::{Geometry, Prospect};
 use super::keep_largest_first;
 use crate::linalg::{Batch, add_scaled, norm};
 
-/// Smaller factors stay in the nearest caches, where a batch gains nothing.
-pub const LOOKAHEAD_SIZE: usize = 192;
 /// A batch is chosen among this many candidates.
 pub const HORIZON: usize = 3 * Batch::SIZE;
 /// With a longer column in `R⁻¹`, updates would lose digits that a fresh solve keeps.
@@ -37,7 +35,7 @@ impl Lookahead {
     ) -> Prospect {
         let column = geometry.candidates().columns[slot];
         if self.position(column).is_none() {
-            if active.members.len() < LOOKAHEAD_SIZE || self.pause > 0 {
+            if !geometry.gains_by_batches(active.members.len()) || self.pause > 0 {
                 // Waiting columns could not follow an entrant that has no loadings.
                 self.spare.append(&mut self.waiting);
                 self.pause = self.pause.saturating_sub(1);

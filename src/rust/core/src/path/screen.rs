@@ -5,7 +5,7 @@
 
 use super::event::Step;
 use super::geometry::Candidates;
-use super::lookahead::{HORIZON, LOOKAHEAD_SIZE};
+
 use super::penalty::Penalty;
 use super::references::References;
 use super::{NOISE, Options, keep_largest_first};
@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::linalg::{add_scaled, norm};
 use crate::runtime::Runtime;
 
-/// The number of candidates to aim for.
-const WATCHED: usize = 10;
+/// The usual number of candidates to aim for.
+pub const WATCHED: usize = 10;
 
 pub struct Screen<'a> {
     design: &'a Design<'a>,
@@ -161,14 +161,14 @@ impl<'a> Screen<'a> {
         violators
     }
 
-    /// Takes back the candidates furthest from `lambda`, and returns nearer columns to watch.
+    /// Takes back the candidates furthest from `lambda`, and returns nearer columns to watch, so
+    /// that there are about `watched`.
     pub fn exchange(
         &mut self,
         candidates: &mut Candidates,
         lambda: f64,
-        active: usize,
+        watched: usize,
     ) -> Vec<usize> {
-        let watched = if active < LOOKAHEAD_SIZE { WATCHED } else { HORIZON };
         keep_largest_first(&mut self.near, WATCHED / 2);
         let newcomers: Vec<usize> = self.near.drain(..).take(WATCHED / 2).map(|(_, j)| j).collect();
         newcomers.iter().for_each(|&j| self.limits[j] = f64::INFINITY);
