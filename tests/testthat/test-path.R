@@ -81,6 +81,8 @@ test_that("a stagewise path on wide data runs to an exact fit", {
   fit <- lasso_path(data$x, data$y, "stagewise")
   expect_equal(fit$stop, "complete")
   expect_same(predict(fit, data$x, lambda = 0), data$y)
+  faint <- lasso_path(cbind(-1:1), c(1, -2, 1) + 1e-11 * (-1:1), "stagewise")
+  expect_same(1e11 * coef(faint, lambda = 0)[[2]], 1, 1e-4)
 })
 
 test_that("a path that cannot reach least squares says so", {

@@ -106,6 +106,7 @@ impl<G: Geometry> Walk<'_, G> {
     fn stagewise_has_converged(&self, rules: &Rules) -> bool {
         let is_rounding = |factor: &f64| self.lambda * factor <= 100.0 * NOISE;
         rules.kind == Kind::Stagewise
+            && self.lambda <= 1e-8 * self.path.lambdas[0]
             && self.lambda * norm(&self.active.weights) <= 1e-9
             && rules.factors.iter().filter(|factor| factor.is_finite()).all(is_rounding)
     }
