@@ -18,7 +18,7 @@ impl Design<'_> {
         cached(&self.gram, || self.compute_gram(runtime))
     }
 
-    /// Whether the Gram matrix is the quickest way to a long path, as it is up to a little past square.
+    /// Whether the Gram matrix is the quickest way to a long path: it is, up to just past square.
     pub fn suits_gram(&self) -> bool {
         10 * self.width() <= 11 * self.rows.dimension()
     }

@@ -1,6 +1,6 @@
 //! Exact inner products of 16-bit integers, four times as many at once as of doubles.
 
-use super::kernels::{arch, vectorized};
+use super::kernels::vectorized;
 
 /// The lengths of vectors given to `integer_dots` are multiples of this.
 pub const INTEGER_LANES: usize = 16;
@@ -14,7 +14,7 @@ pub fn integer_dots<const L: usize, const R: usize>(
 ) -> [[i32; R]; L] {
     let mut totals = [[0; R]; L];
     #[cfg(target_arch = "x86_64")]
-    if let pulp::Arch::V3(simd) = arch() {
+    if let pulp::Arch::V3(simd) = super::kernels::arch() {
         let count = left[0].len() / INTEGER_LANES;
         let left = left.map(|vector| &vector.as_chunks::<INTEGER_LANES>().0[..count]);
         let right = right.map(|vector| &vector.as_chunks::<INTEGER_LANES>().0[..count]);

@@ -126,7 +126,7 @@ impl<'a> Screen<'a> {
         }
         self.age += 1;
         self.reads += self.suspects.len();
-        let due = self.suspects.len() * (self.age + 1) > design.width() * 10 / 10 + self.reads;
+        let due = self.suspects.len() * (self.age + 1) > design.width() + self.reads;
         if !(due || self.references.is_empty() || 2 * self.suspects.len() > design.width()) {
             self.products.resize(self.suspects.len(), 0.0);
             match sketch {

@@ -10,8 +10,8 @@ use ndarray::{ArrayViewMut2, Axis, s};
 /// Tiles this high stay in the cache while they meet every position.
 const TILE_ROWS: usize = 480;
 
-/// Overwrites `predictions`, which has a row for each of the increasing `rows` and a column for each
-/// position.
+/// Overwrites `predictions`, which has a row for each of the increasing `rows` and a column for
+/// each position.
 pub fn predict(
     columns: &[Column],
     rows: &[usize],
