@@ -86,10 +86,11 @@ impl Span {
         let (known, length) = (coordinates.len(), norm(vector));
         coordinates.resize(self.columns.len(), 0.0);
         self.basis.project_out(vector, &mut coordinates[known..]);
-        if norm(vector) < CANCELLED * length {
+        let mut distance = norm(vector);
+        if distance < CANCELLED * length {
             self.basis.project_out(vector, &mut coordinates);
+            distance = norm(vector);
         }
-        let distance = norm(vector);
         if distance > DEPENDENT {
             scale(vector, distance.recip());
             self.basis.push(vector)?;

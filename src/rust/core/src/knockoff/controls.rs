@@ -43,7 +43,7 @@ impl<'a> Controls<'a> {
         let blocks = runtime.map(0..count, 0, |first| {
             let slots: Vec<usize> = (first..free).step_by(count).collect();
             let factor =
-                Cholesky::new(linalg::submatrix(&precision.matrix, &slots, &slots)?, runtime)?;
+                Cholesky::new(linalg::lower_submatrix(&precision.matrix, &slots)?, runtime)?;
             let factor = factor
                 .ok_or_else(|| Error::invalid("x", "has columns that are too nearly collinear."))?;
             let own_scores = -linalg::submatrix(&scores, &rows, &slots)?;

@@ -71,8 +71,11 @@ impl Triangle {
             columns.clone().for_each(|j| batch[j].0[j - first] = 1.0);
             solve_transposed(self, first, &mut batch);
             for j in columns {
-                let pairs = inverse.col_mut(j)[j..].iter_mut().zip(&batch[j..]);
-                pairs.for_each(|(entry, row)| *entry = row.0[j - first]);
+                let solved = Batch::lane(&batch[j..], j - first);
+                inverse.col_mut(j)[j..]
+                    .iter_mut()
+                    .zip(solved)
+                    .for_each(|(entry, value)| *entry = value);
             }
         }
         Ok(inverse)

@@ -131,8 +131,7 @@ impl Geometry for ColumnGeometry<'_> {
     fn measure(&self, entrant: &mut Prospect) -> Projection {
         let Prospect { column, coordinates, remainder, .. } = entrant;
         let Some(basis) = &self.basis else {
-            let length = 1.0 + self.ridge[*column];
-            return Projection::from_squares(length - dot(coordinates, coordinates), length);
+            return Projection::from_coordinates(coordinates, 1.0 + self.ridge[*column]);
         };
         let mut distance = norm(remainder);
         // The velocity lies in the span, so it shows at no cost when one pass was not enough.

@@ -3,7 +3,7 @@
 use super::active::{Active, Departure};
 use super::event::Step;
 use crate::error::Result;
-use crate::linalg::{Operand, add_scaled};
+use crate::linalg::{Operand, add_scaled, dot};
 
 /// Smaller factors stay in the nearest caches, where a batch gains nothing.
 pub const BATCHED_SIZE: usize = 192;
@@ -78,8 +78,9 @@ pub enum Projection {
 }
 
 impl Projection {
-    /// From the squared distance and squared length, found by inner products alone.
-    pub fn from_squares(distance: f64, length: f64) -> Self {
+    /// For a column of this squared `length`, by inner products alone.
+    pub fn from_coordinates(coordinates: &[f64], length: f64) -> Self {
+        let distance = length - dot(coordinates, coordinates);
         if distance > 1e-8 * length { Self::Distance(distance.sqrt()) } else { Self::Unresolved }
     }
 }

@@ -6,7 +6,7 @@ use super::active::{Active, Departure};
 use super::geometry::{Candidates, Entry, Geometry, Projection, Prospect};
 use super::penalty::Penalty;
 use crate::error::Result;
-use crate::linalg::{Columns, Matrix, Operand, Panel, add_scaled, dot, scale};
+use crate::linalg::{Columns, Matrix, Operand, Panel, add_scaled, scale};
 
 pub struct GramGeometry<'a> {
     gram: &'a Matrix,
@@ -47,8 +47,7 @@ impl Geometry for GramGeometry<'_> {
     }
 
     fn measure(&self, Prospect { column: j, coordinates, .. }: &mut Prospect) -> Projection {
-        let length = self.gram[(*j, *j)] + self.ridge[*j];
-        Projection::from_squares(length - dot(coordinates, coordinates), length)
+        Projection::from_coordinates(coordinates, self.gram[(*j, *j)] + self.ridge[*j])
     }
 
     fn enter(&mut self, entry: Entry, active: &Active, waiting: &mut [Prospect]) -> Result<()> {

@@ -138,9 +138,7 @@ impl Model {
     }
 
     pub fn inverse_gram_column(&self, k: usize) -> Vec<f64> {
-        let mut column = vec![0.0; self.columns.len()];
-        column[k] = 1.0;
-        self.span.factor.solve_transposed(&mut column);
+        let mut column = self.inverse.col(k).to_vec();
         self.span.factor.solve(&mut column);
         column
     }

@@ -42,37 +42,37 @@ pub fn guard(fitter: &mut Fitter, chosen: &Model, findings: &mut [Finding]) -> R
 /// The weakest column, and the one that is weakest without its most helpful row. The second may
 /// owe a large t statistic to an outlier, which it also hides from the test of the first.
 fn most_doubtful(model: &Model, runtime: &Runtime) -> Result<Vec<usize>> {
-    const COLUMNS_AT_ONCE: usize = 48;
-    let (rows, size) = (model.residual.len(), model.columns.len());
-    let helpful_shares = runtime
-        .map(blocks(size, COLUMNS_AT_ONCE), rows * size * size / 8, |block| {
-            // Each column's row of the pseudo-inverse.
-            let mut duals = linalg::zeros(rows, block.len())?;
-            let basis = model.span.basis.view().slice_move(s![.., block.start..]);
-            linalg::add_product(
-                duals.view_mut(),
-                1.0,
-                basis,
-                model.inverse.slice(s![block.start.., block.clone()]),
-            );
-            let largest_share = |(slot, k): (usize, usize)| {
-                let (coefficient, inflation) =
-                    (model.coefficients[k].recip(), model.inflations[k].recip());
-                let shares = duals.col(slot).iter().zip(&model.residual);
-                shares.map(|(u, r)| u * (r * coefficient + u * inflation)).fold(0.0, f64::max)
-            };
-            Ok(block.enumerate().map(largest_share).collect::<Vec<f64>>())
-        })?
-        .concat();
-    let mut without_one_row = |k: usize| model.statistic(k).abs() * (1.0 - helpful_shares[k]);
-    let least = |strength: &mut dyn FnMut(usize) -> f64| {
+    let shares = largest_row_shares(model, runtime)?;
+    let least = |strength: &dyn Fn(usize) -> f64| {
         let scored = model.positions().map(|k| (strength(k), model.columns[k]));
         scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, column)| column)
     };
-    let both = [least(&mut |k| model.statistic(k).abs()), least(&mut without_one_row)];
+    let as_fitted = |k: usize| model.statistic(k).abs();
+    let both = [least(&as_fitted), least(&|k| as_fitted(k) * (1.0 - shares[k]))];
     let mut columns: Vec<usize> = both.into_iter().flatten().collect();
     columns.dedup();
     Ok(columns)
+}
+
+/// For each column of the model, the largest share of its coefficient that one row supplies.
+fn largest_row_shares(model: &Model, runtime: &Runtime) -> Result<Vec<f64>> {
+    const COLUMNS_AT_ONCE: usize = 48;
+    let (rows, size) = (model.residual.len(), model.columns.len());
+    let by_block = runtime.map(blocks(size, COLUMNS_AT_ONCE), rows * size * size / 8, |block| {
+        // Each column's row of the pseudo-inverse.
+        let mut duals = linalg::zeros(rows, block.len())?;
+        let basis = model.span.basis.view().slice_move(s![.., block.start..]);
+        let inverse = model.inverse.slice(s![block.start.., block.clone()]);
+        linalg::add_product(duals.view_mut(), 1.0, basis, inverse);
+        let largest_share = |(slot, k): (usize, usize)| {
+            let (coefficient, inflation) =
+                (model.coefficients[k].recip(), model.inflations[k].recip());
+            let shares = duals.col(slot).iter().zip(&model.residual);
+            shares.map(|(u, r)| u * (r * coefficient + u * inflation)).fold(0.0, f64::max)
+        };
+        Ok(block.enumerate().map(largest_share).collect::<Vec<f64>>())
+    })?;
+    Ok(by_block.concat())
 }
 
 fn beats_permutations(selector: &Selector, model: &Model, column: usize) -> Result<bool> {
