@@ -1,18 +1,32 @@
-/* Registers the Rust entry points, and asks R about interrupts without letting it jump. */
+/* The one native routine. A jump out of R (an interrupt, a time limit, a full heap) must not cross
+   Rust's frames, so it is held back until Rust has returned, and then goes on as R meant it to. */
 
 #define R_NO_REMAP
 #include <R_ext/Rdynload.h>
 #include <R_ext/Utils.h>
 #include <Rinternals.h>
+#include <setjmp.h>
 
-void R_init_signlasso_extendr(DllInfo *dll);
+SEXP signlasso_run(SEXP entry, SEXP request, SEXP threads);
 void register_extendr_panic_hook(void);
 
-static SEXP namespace_state(void) {
-  SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("signlasso"))));
-  SEXP state = Rf_eval(Rf_install("state"), package);
-  UNPROTECT(2);
-  return state;
+static SEXP held_jump;
+static int is_held;
+
+static void hold_jump(void *landing, Rboolean jumped) {
+  if (jumped) longjmp(*(jmp_buf *)landing, 1);
+}
+
+/* Whether `body` ran to its end. */
+static int without_jumping(SEXP (*body)(void *), void *data) {
+  jmp_buf landing;
+  if (is_held) return 0;
+  if (setjmp(landing)) {
+    is_held = 1;
+    return 0;
+  }
+  R_UnwindProtect(body, data, hold_jump, &landing, held_jump);
+  return 1;
 }
 
 static SEXP check_interrupt(void *unused) {
@@ -21,27 +35,54 @@ static SEXP check_interrupt(void *unused) {
   return R_NilValue;
 }
 
-/* Keeps the condition, so that R can signal it again once Rust has unwound. */
-static SEXP keep_condition(SEXP condition, void *caught) {
-  *(int *)caught = 1;
-  Rf_defineVar(Rf_install("interruption"), condition, namespace_state());
+int signlasso_is_interrupted(void) { return !without_jumping(check_interrupt, NULL); }
+
+typedef struct {
+  SEXPTYPE type;
+  R_xlen_t length;
+  SEXP vector;
+  const void *values;
+} Vector;
+
+static SEXP allocate(void *data) {
+  Vector *wanted = data;
+  wanted->vector = Rf_allocVector(wanted->type, wanted->length);
   return R_NilValue;
 }
 
-static void check_and_catch(void *caught) {
-  SEXP classes = PROTECT(Rf_allocVector(STRSXP, 2));
-  SET_STRING_ELT(classes, 0, Rf_mkChar("interrupt"));
-  SET_STRING_ELT(classes, 1, Rf_mkChar("error"));
-  R_tryCatch(check_interrupt, NULL, classes, keep_condition, caught, NULL, NULL);
-  UNPROTECT(1);
+int signlasso_allocate(int is_real, R_xlen_t length, SEXP *vector) {
+  Vector wanted = {.type = is_real ? REALSXP : INTSXP, .length = length};
+  int allocated = without_jumping(allocate, &wanted);
+  *vector = wanted.vector;
+  return allocated;
 }
 
-int signlasso_is_interrupted(void) {
-  int caught = 0;
-  return !R_ToplevelExec(check_and_catch, &caught) || caught;
+static SEXP expand(void *data) {
+  Vector *compact = data;
+  compact->values = DATAPTR_RO(compact->vector);
+  return R_NilValue;
+}
+
+const void *signlasso_values(SEXP vector) {
+  Vector found = {.vector = vector, .values = DATAPTR_OR_NULL(vector)};
+  if (!found.values) without_jumping(expand, &found);
+  return found.values;
+}
+
+static SEXP run(SEXP entry, SEXP request, SEXP threads) {
+  SEXP result = signlasso_run(entry, request, threads);
+  if (is_held) {
+    is_held = 0;
+    R_ContinueUnwind(held_jump);
+  }
+  return result;
 }
 
 void R_init_signlasso(DllInfo *dll) {
+  static const R_CallMethodDef routines[] = {{"C_run", (DL_FUNC)&run, 3}, {NULL, NULL, 0}};
   register_extendr_panic_hook();
-  R_init_signlasso_extendr(dll);
+  held_jump = R_MakeUnwindCont();
+  R_PreserveObject(held_jump);
+  R_registerRoutines(dll, NULL, routines, NULL, NULL);
+  R_useDynamicSymbols(dll, FALSE);
 }

@@ -15,8 +15,9 @@ sh tools/check-rust.sh >/dev/null
 packages=""
 if [ "$job" != demo ]; then
   packages="testthat lars glmnet knockoff Rglpk Matrix MASS future generics tibble"
-  packages="$packages knitr rmarkdown lintr roxygen2 remotes"
+  packages="$packages haven data.table survival sandwich knitr rmarkdown lintr roxygen2 remotes"
 fi
+[ "$job" != bench ] || packages="$packages ISLR2 modeldata susieR BGLR"
 
 # Each R gets its own library and compiled crates, and the user's are never touched.
 select_library() {

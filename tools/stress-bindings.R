@@ -31,7 +31,7 @@ if ("once" %in% commandArgs(TRUE)) quit()
 # Torture while in Rust alone: in R's own code it would take hours.
 invisible(suppressMessages(trace(
   "call_rust", quote(gctorture(TRUE)),
-  at = 3, exit = quote(gctorture(FALSE)), print = FALSE, where = asNamespace("signlasso")
+  exit = quote(gctorture(FALSE)), print = FALSE, where = asNamespace("signlasso")
 )))
 stopifnot(identical(run_all(), expected))
 suppressMessages(untrace("call_rust", where = asNamespace("signlasso")))

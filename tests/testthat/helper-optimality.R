@@ -3,7 +3,7 @@
 # Columns and response as the penalty sees them, and the size of each column.
 penalised_problem <- function(x, y, intercept = TRUE, standardize = TRUE,
                               weights = NULL, ...) {
-  weights <- if (is.null(weights)) rep(1, length(y)) else weights / mean(weights)
+  weights <- if (is.null(weights)) rep(1, length(y)) else weights / mean(weights[weights > 0])
   prepare <- function(values) {
     if (intercept) {
       values <- values - values[weights > 0][[1]]

@@ -53,13 +53,14 @@ bad_values <- list(
   matrix(1e300, 5, 5), array(1, c(2, 2, 2)), data.frame(), data.frame(a = I(as.list(1:40)))
 )
 
-# What is wrong with how `call` ends, or NULL if it gives an answer or our error.
-misbehaviour <- function(call) {
+# What is wrong with how `call` ends, or NULL if it gives our error or, when it `may_pass`, an
+# answer without gaps.
+misbehaviour <- function(call, may_pass = FALSE) {
   tryCatch(
     {
-      result <- call()
+      result <- suppressMessages(call())
       numbers <- if (inherits(result, "signlasso_fit")) coef(result) else result
-      if (is.numeric(numbers) && any(is.nan(numbers))) "NaN"
+      if (!may_pass) "accepted" else if (is.numeric(numbers) && anyNA(numbers)) "NA"
     },
     signlasso_internal_error = conditionMessage,
     signlasso_error = function(error) NULL,
@@ -67,12 +68,19 @@ misbehaviour <- function(call) {
   )
 }
 
+# No argument can be one of these.
+is_nonsense <- function(value) {
+  is.complex(value) || is.environment(value) || is.name(value) || identical(value, list(1, "a")) ||
+    (is.atomic(value) && anyNA(value)) || identical(value, "a")
+}
+
 expect_robust <- function(name, good, arguments) {
   problems <- character()
   for (argument in arguments) {
     for (k in seq_along(bad_values)) {
       good_but <- replace(good, argument, bad_values[k])
-      problem <- misbehaviour(\() do.call(name, good_but, quote = TRUE))
+      may_pass <- argument != "misspelt" && !is_nonsense(bad_values[[k]])
+      problem <- misbehaviour(\() do.call(name, good_but, quote = TRUE), may_pass)
       problems <- c(problems, sprintf("%s(%s = bad_values[[%d]]): %s", name, argument, k, problem))
     }
   }
@@ -99,11 +107,13 @@ test_that("every argument of every export survives every kind of bad value", {
   for (name in names(calls)) {
     expect_robust(name, calls[[name]], c(setdiff(names(formals(name)), "..."), "misspelt"))
     for (left_out in head(names(calls[[name]]), 2)) {
-      expect_null(misbehaviour(\() do.call(name, replace(calls[[name]], left_out, NULL))), name)
+      without <- \() do.call(name, replace(calls[[name]], left_out, NULL))
+      expect_null(misbehaviour(without, may_pass = name == "sign_recovery_study"), name)
     }
   }
   expect_robust(
-    "lasso_path", list(formula = y ~ ., data = diabetes), c("formula", "data", "na.action")
+    "lasso_path", list(formula = y ~ ., data = diabetes),
+    c("formula", "data", "na.action", "subset", "weights", "covariates")
   )
 })
 
@@ -148,4 +158,22 @@ test_that("inputs are left untouched", {
   do.call(cv_lasso, inputs)
   do.call(knockoff_filter, inputs[1:2])
   expect_identical(serialize(inputs, NULL), before)
+})
+
+test_that("a request must have exactly its fields", {
+  good <- list(n = 9, p = 9, size = 1, magnitude = 1)
+  expect_fault <- function(entry, request, reason) {
+    expect_error(call_rust(entry, request), reason, class = "signlasso_internal_error")
+  }
+  expect_gt(call_rust("lambda_amp", good)$lambda, 0)
+  expect_fault("lambda_amp", good[-1], "missing field n")
+  expect_fault("lambda_amp", c(good, extra = 1), "unknown field extra")
+  expect_fault("lambda_amp", replace(good, "p", "9"), "expected a number in p")
+  expect_fault("absent", good, "unknown entry point")
+  expect_error(
+    call_on_data("condition_index", design_data(x), list(
+      support = list(columns = 1L, signs = 1, standardize = TRUE), condition = "other"
+    )),
+    "unknown choice other"
+  )
 })

@@ -92,7 +92,7 @@ test_that("thousands of columns go through a formula, beside other terms", {
 test_that("missing rows follow na.action", {
   fit <- lasso_path(Ozone ~ ., airquality)
   expect_same(coef(fit, lambda = 0), coef(lm(Ozone ~ ., airquality)))
-  expect_output(print(fit), "111 rows \\(42 left out")
+  expect_output(print(fit), "111 rows \\(42 left out.*in Ozone \\(37\\), Solar.R \\(7\\)")
   expect_equal(is.na(predict(fit, airquality, lambda = 0)[, 1]), is.na(airquality$Solar.R))
   expect_equal(nobs(lasso_path(Ozone ~ . - Solar.R, airquality)), 116)
   padded <- lasso_path(Ozone ~ ., airquality, na.action = na.exclude)
@@ -134,15 +134,38 @@ test_that("repeated column names are matched only in the same order", {
   expect_refused(lasso_path(y ~ ., cbind(diabetes, diabetes[1])), "more than one column")
 })
 
-test_that("numbers as text, and ids, are refused by name", {
-  texts <- list(
+with_column <- function(mass) lasso_path(y ~ ., cbind(people, mass = I(mass)))
+
+test_that("numbers and dates as text, and untidy labels, are refused by name", {
+  numbers <- list(
     sub(".", ",", round(people$height, 2), fixed = TRUE), paste(41:100, "kg"),
-    replace(as.character(people$visits), 5, "n/a"), factor(c("n/a", rep_len(1:25, 59)))
+    replace(as.character(people$visits), 5, "n/a"), replace(people$height, 1:55, "."),
+    rep_len(c("0", "1", ""), 60), factor(c("n/a", rep_len(1:5, 59)))
   )
-  for (text in texts) {
-    expect_refused(lasso_path(y ~ ., cbind(people, mass = text)), "\"mass\".*numbers as text")
+  for (text in numbers) {
+    expect_refused(with_column(text), "\"mass\".*numbers as text, such as \".*Convert it")
     expect_refused(lasso_path(y ~ mass:height, cbind(people, mass = text)), "numbers as text")
   }
+  expect_refused(lasso_path(people[1:2], numbers[[3]]), "`y` holds numbers as text.*\"n/a\"")
+  days <- as.POSIXct("2020-01-01", "UTC") + 86400 * rep(1:6, 10)
+  for (style in c("%F", "%d/%m/%Y", "%d.%m.%y", "%F %T", "%d%b%Y", "%B %d, %Y")) {
+    expect_refused(with_column(replace(format(days, style), 1:40, "")), "\"mass\".*dates.*as.Date")
+  }
+  for (twin in c("Fish", "fish ")) {
+    expect_refused(with_column(replace(people$diet, 1, twin)), "\"mass\".*only by case or spaces")
+  }
+})
+
+test_that("a factor is taken at its word", {
+  for (labels in list(
+    c(1:22, "X", "Y"), c("AA", "Aa", "aa"), 1:25 / 10, format(people$seen[1:5])
+  )) {
+    column <- factor(rep_len(labels, 60))
+    expect_equal(with_column(column)$training$layout$width, 9 + nlevels(column) - 1)
+  }
+})
+
+test_that("ids are refused by name", {
   with_id <- cbind(people, who = paste0("P", 1:60))
   expect_refused(lasso_path(y ~ ., with_id), "\"who\".*an id")
   expect_same(least_squares(y ~ . - who, with_id), least_squares(y ~ ., people))
@@ -162,4 +185,58 @@ test_that("values for each predictor are matched by name", {
     coef(lasso_path(y ~ ., diabetes, penalty_factor = replace(rep(1, 10), 2, 0)))
   )
   expect_refused(irrepresentability(diabetes_x, c(mass = 1)), "names \"mass\"")
+})
+
+test_that("the columns that cost most of the rows are named", {
+  expect_refused(lasso_path(y ~ ., cbind(people, remarks = NA)), "remarks \\(60\\)")
+  expect_message(with_column(c(1:20, rep(NA, 40))), "40 of 60 rows.*mass \\(40\\)")
+})
+
+test_that("declared missing codes count wherever they stand", {
+  skip_if_not_installed("haven")
+  coded <- function(values, rows) haven::labelled_spss(replace(values, rows, 999), na_values = 999)
+  clean <- transform(diabetes, w = 1:442 %% 3 + 1, fold = 1:442 %% 5)
+  messy <- clean
+  messy[c("y", "w", "fold")] <- Map(coded, clean[c("y", "w", "fold")], 1:3)
+  messy$bmi <- haven::labelled_spss(replace(clean$bmi, 4, -9), na_range = c(-Inf, 0))
+  curve <- function(data) cv_lasso(log(y) ~ bmi + bp, data, folds = fold, weights = w)$curve
+  expect_equal(curve(messy), curve(clean[-(1:4), ]))
+  expect_refused(lasso_path(diabetes_x, messy$y), "`y` has a missing.*row 1")
+  expect_equal(cv_lasso(y ~ bmi, clean, "fold")$folds, cv_lasso(y ~ bmi, clean, ~fold)$folds)
+})
+
+test_that("a response of several columns is refused", {
+  skip_if_not_installed("survival")
+  expect_refused(lasso_path(cbind(y, bp) ~ bmi, diabetes), "one column, not 2")
+  expect_refused(basis_pursuit(diabetes_x, survival::Surv(diabetes_y)), "one column, not 2")
+})
+
+test_that("a table that changes in place does not change a fit", {
+  skip_if_not_installed("data.table")
+  table <- data.table::as.data.table(diabetes)
+  fits <- list(recover_signs(y ~ ., table), lasso_path(table, table$y, covariates = "age"))
+  before <- lapply(fits, residuals)
+  data.table::setkey(table, bmi)
+  expect_identical(lapply(fits, residuals), before)
+})
+
+test_that("text in another encoding prints and predicts", {
+  data <- data.frame(city = rep(c("Bonn", "K\xf6ln"), 30), y = rep(c(0, 5), 30) + people$y)
+  for (table in list(
+    data, setNames(transform(data, city = factor(city, unique(city))), c("St\xe4dte", "y"))
+  )) {
+    fit <- recover_signs(y ~ ., table)
+    expect_output(print(fit), "K.*ln +[+]")
+    expect_same(predict(fit, table), fitted(fit))
+  }
+})
+
+test_that("rows of weight zero are as good as absent", {
+  weights <- rep(c(2, 0, 1), length.out = 442)
+  results <- function(rows) {
+    set.seed(1)
+    fit <- \(method) method(diabetes_x[rows, ], diabetes_y[rows], weights = weights[rows])
+    list(path_criteria(fit(lasso_path)), fit(cv_lasso)$curve, as.data.frame(fit(recover_signs)))
+  }
+  expect_equal(results(1:442), results(weights > 0))
 })

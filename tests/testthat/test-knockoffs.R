@@ -105,7 +105,7 @@ test_that("it selects true signs, whatever the order of the rows", {
 
 test_that("a copied column costs the others nothing", {
   data <- simulated(200, 40, 15)
-  for (noise in c(0, 1e-9, 1e-5, 1e-3, 0.01, 0.03)) {
+  for (noise in c(0, 1e-9, 1e-5, 1e-3, 0.01, 0.03, 2e-6, 1e-4)) {
     x <- cbind(data$x, data$x[, 40] + noise * rnorm(200), 1)
     expect_same(suppressWarnings(gaps_of(x))[1:39], gaps_of(data$x)[1:39], 0.05)
     for (type in c("fixed", "gaussian")) {

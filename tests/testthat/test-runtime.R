@@ -31,22 +31,59 @@ test_that("a time limit stops a call, and the next one works", {
   }
 })
 
-test_that("Ctrl-C arrives as an interrupt", {
-  skip_on_os("windows")
+# The output of `code` in an R of its own.
+run_script <- function(code) {
   script <- tempfile()
-  writeLines(con = script, deparse(bquote({
-    .libPaths(.(.libPaths()))
-    library(signlasso)
-    x <- simulate_design(200, 2000)
-    system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
-    tryCatch(recovery_bound(x, c(x1 = 1), 1, reps = 1e7), interrupt = \(caught) cat("stopped "))
-    cat(length(lasso_path(y ~ ., diabetes)$lambda), "\n")
-  })))
+  writeLines(
+    con = script,
+    c(
+      deparse(bquote(.libPaths(.(.libPaths())))), "library(signlasso)", deparse(code[[2]]),
+      unlist(lapply(code[-(1:2)], deparse))
+    )
+  )
   # A background job passes on its deafness to Ctrl-C, which a shell cannot undo.
   listening <- c("-e", shQuote("$SIG{INT} = 'DEFAULT'; exec @ARGV"))
   rscript <- file.path(R.home("bin"), "Rscript")
-  output <- system2("perl", c(listening, rscript, script), stdout = TRUE, timeout = 60)
-  expect_equal(output, "stopped 13 ")
+  suppressWarnings(
+    system2("perl", c(listening, rscript, script), stdout = TRUE, stderr = FALSE, timeout = 60)
+  )
+}
+
+test_that("Ctrl-C arrives as an interrupt, and ends a script as R's own would", {
+  skip_on_os("windows")
+  output <- run_script(quote({
+    interrupted <- function() {
+      x <- simulate_design(200, 2000)
+      system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+      recovery_bound(x, c(x1 = 1), 1, reps = 1e7)
+    }
+    tryCatch(interrupted(), interrupt = \(caught) cat("stopped "))
+    cat(length(lasso_path(y ~ ., diabetes)$lambda), "\n")
+    options(error = \() quit(status = 7))
+    interrupted()
+    cat("went on\n")
+  }))
+  expect_equal(output, structure("stopped 13 ", status = 7L))
+})
+
+test_that("R's heap limit stops a call without a leak, and a renamed matrix is not copied", {
+  skip_if_not(file.exists("/proc/self/statm"))
+  output <- run_script(quote({
+    x <- simulate_design(2000, 2000)
+    fit <- lasso_path(x[1:50, ], x[1:50, 1] + x[1:50, 2]^2)
+    invisible(mem.maxVSize(gc()[2, 4] + 1))
+    resident <- \() scan("/proc/self/statm", quiet = TRUE)[[2]] * 4096 / 2^20
+    refused <- \() inherits(try(coef(fit, lambda = 1:2e5), TRUE), "try-error")
+    before <- refused() * resident()
+    cat(all(replicate(60, refused())), resident() - before < 100, "")
+    invisible(mem.maxVSize(Inf))
+    named <- x
+    colnames(named) <- paste0("v", 1:2000)
+    before <- gc(reset = TRUE)[2, 2]
+    fit <- lasso_path(named, x[, 1], max_steps = 1)
+    cat(gc()[2, 2] - before < 10, "\n")
+  }))
+  expect_equal(output, "TRUE TRUE TRUE ")
 })
 
 test_that("forked workers can use threads after the parent has", {
@@ -58,7 +95,7 @@ test_that("forked workers can use threads after the parent has", {
 })
 
 test_that("fits saved in every format still open and predict", {
-  files <- dir(test_path("saved"), full.names = TRUE)
+  files <- dir(test_path("saved"), "^format-[0-9]+[.]rds$", full.names = TRUE)
   expect_length(files, fit_format)
   for (saved in lapply(files, readRDS)) {
     for (name in names(saved$fits)) {
@@ -71,6 +108,22 @@ test_that("fits saved in every format still open and predict", {
   expect_equal(lapply(saved$fits, class), lapply(example_fits(), class))
   fit$format <- fit_format + 1L
   expect_refused(coef(fit), "later release")
+})
+
+test_that("format 1 fits of every layout keep their predictions and signs", {
+  pdf(NULL)
+  on.exit(dev.off())
+  saved <- readRDS(test_path("saved", "format-1-layouts.rds"))
+  for (name in names(saved$fits)) {
+    fit <- saved$fits[[name]]
+    newdata <- if (is.null(fit$training$layout$from_formula)) diabetes[1:12, ] else saved$newdata
+    expect_same(predict(fit, newdata), saved$predictions[[name]])
+    is_path <- inherits(fit, "signlasso_path")
+    expect_identical(if (is_path) signs(fit, step = 3) else signs(fit), saved$signs[[name]])
+    expect_output(print(fit), "150 rows")
+    expect_gt(length(summary(fit)), 1)
+    if (name != "pursuit") expect_no_error(plot(fit))
+  }
 })
 
 test_that("the README's code runs, and prints what it shows", {

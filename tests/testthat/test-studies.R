@@ -77,6 +77,20 @@ test_that("workers give the same results as threads", {
   expect_identical(all_studies(), expected)
 })
 
+test_that("fresh workers can read a sparse matrix", {
+  skip_if_not_installed("future")
+  skip_if_not_installed("Matrix")
+  x <- Matrix::rsparsematrix(60, 5, 0.6)
+  study <- function() {
+    set.seed(1)
+    noise_feature_study(x, 3 * x[, 1] + rnorm(60), n = 50, reps = 4)
+  }
+  alone <- study()
+  old <- future::plan(future::cluster, workers = 2)
+  on.exit(future::plan(old))
+  expect_identical(study(), alone)
+})
+
 test_that("a worker that dies gives an error, not a hang", {
   skip_if_not_installed("future")
   skip_on_os("windows")

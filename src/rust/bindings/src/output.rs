@@ -1,31 +1,52 @@
 //! Copies results into R's vectors.
 
+use crate::memory::allocate;
 use extendr_api::prelude::*;
 use ndarray::{ArrayViewMut2, ShapeBuilder};
-use signlasso_core::error::{Result, ensure_memory};
+use signlasso_core::base::error::Result;
 use signlasso_core::linalg::{Columns, Matrix};
-
-fn uninitialized(length: usize) -> Result<Robj> {
-    ensure_memory(length as f64)?;
-    Ok(Doubles::new(length).into())
-}
+use signlasso_core::model::{self, Estimate};
+use signlasso_core::solve::Knots;
 
 pub fn numbers(values: &[f64]) -> Result<Robj> {
-    let mut vector = uninitialized(values.len())?;
+    let mut vector = allocate(true, values.len())?;
     vector.as_real_slice_mut().unwrap_or_default().copy_from_slice(values);
     Ok(vector)
 }
 
 pub fn integers(values: &[i32]) -> Result<Robj> {
-    ensure_memory(values.len() as f64 / 2.0)?;
-    let mut vector: Robj = Integers::new(values.len()).into();
+    let mut vector = allocate(false, values.len())?;
     vector.as_integer_slice_mut().unwrap_or_default().copy_from_slice(values);
     Ok(vector)
 }
 
+/// One number for each item.
+pub fn each<T>(items: &[T], value: impl Fn(&T) -> f64) -> Result<Robj> {
+    numbers(&items.iter().map(value).collect::<Vec<f64>>())
+}
+
+pub fn counts(values: impl IntoIterator<Item = usize>) -> Result<Robj> {
+    integers(&values.into_iter().map(|count| count as i32).collect::<Vec<i32>>())
+}
+
 /// Zero-based positions, made one-based.
-pub fn indices(values: impl IntoIterator<Item = usize>) -> Robj {
-    values.into_iter().map(|index| index as i32 + 1).collect::<Vec<i32>>().into()
+pub fn indices(values: impl IntoIterator<Item = usize>) -> Result<Robj> {
+    counts(values.into_iter().map(|index| index + 1))
+}
+
+/// Models as every fit stores them.
+pub fn knots(knots: Knots, intercepts: &[f64]) -> Result<List> {
+    Ok(list!(
+        start = integers(knots.starts)?,
+        index = integers(knots.columns)?,
+        value = numbers(knots.values)?,
+        intercept = numbers(intercepts)?
+    ))
+}
+
+pub fn estimates(estimates: &[Estimate]) -> Result<List> {
+    let (store, intercepts) = model::as_knots(estimates)?;
+    knots(store.knots(), &intercepts)
 }
 
 /// A matrix that `fill` must overwrite.
@@ -34,7 +55,7 @@ pub fn matrix_with(
     columns: usize,
     fill: impl FnOnce(ArrayViewMut2<f64>) -> Result<()>,
 ) -> Result<Robj> {
-    let mut matrix = uninitialized(rows * columns)?;
+    let mut matrix = allocate(true, rows * columns)?;
     let values = matrix.as_real_slice_mut().unwrap_or_default();
     fill(ArrayViewMut2::from_shape((rows, columns).f(), values).expect("a matching length"))?;
     matrix.set_attrib(dim_symbol(), [rows as i32, columns as i32]).expect("a matching length");

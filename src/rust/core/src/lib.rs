@@ -1,13 +1,23 @@
-//! Exact lasso paths and the sign estimators built on them. Knows nothing of R.
+//! Exact lasso paths and the sign estimators built on them. Knows nothing of its callers.
+//!
+//! A module uses only those above it.
 
-pub mod design;
-pub mod error;
-pub mod knockoff;
+pub mod base;
+
 pub mod linalg;
-pub mod path;
-pub mod random;
-pub mod runtime;
-pub mod select;
+
+pub mod data;
+
+pub mod solve;
+
+pub mod model;
+
+pub mod tune;
+
 pub mod signs;
-pub mod study;
+
 pub mod theory;
+
+pub mod knockoff;
+
+pub mod study;

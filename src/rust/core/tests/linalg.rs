@@ -1,10 +1,10 @@
 //! The kernels and factors against nalgebra and plain loops, at every awkward length.
 
 use nalgebra::{DMatrix, DVector};
-use signlasso_core::design::{Design, Rounded, Rows, Span, matrix_columns};
+use signlasso_core::base::random::{Seed, normal_matrix, normals};
+use signlasso_core::base::runtime::Runtime;
+use signlasso_core::data::{Design, Rounded, Rows, Span, matrix_columns};
 use signlasso_core::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
-use signlasso_core::random::{Seed, normal_matrix, normals};
-use signlasso_core::runtime::Runtime;
 
 fn gaussian(rows: usize, columns: usize) -> Matrix {
     normal_matrix(&mut Seed(rows as u64).generator(), rows, columns).unwrap()
@@ -32,7 +32,7 @@ fn the_factor_solves_normal_equations_after_a_removal() {
     for size in 2..24 {
         let x = gaussian(2 * size + 3, size);
         let (design, all) = (design(&x), (0..size).collect::<Vec<_>>());
-        let mut factor = Span::new(&design, &all, &Runtime::default()).unwrap().factor;
+        let mut factor = Span::new(&design, &all, &Runtime::default()).unwrap().triangle;
         factor.remove(size / 3);
         let z = independent(&design.load_all(0..size).unwrap()).remove_column(size / 3);
         let mut solution = normals(&mut Seed(1).generator(), size - 1);
@@ -92,7 +92,7 @@ fn cholesky_passes_over_dependent_columns() {
     let runtime = Runtime::default();
     for size in [7, 90, 200] {
         let (x, expected) = with_dependent_columns(size);
-        let gram = design(&x).gram(&runtime).unwrap().clone();
+        let gram = (*design(&x).gram(&runtime).unwrap()).clone();
         let (factor, kept) = Cholesky::of_independent(gram.clone(), 1e-10, &runtime).unwrap();
         assert_eq!(kept, expected);
         let whitener = independent(&factor.inverse_factor(&runtime).unwrap()).select_rows(&kept);
@@ -115,7 +115,7 @@ fn a_span_is_an_orthonormal_basis_of_its_independent_columns() {
         let basis = independent(&span.basis.view().to_owned());
         assert!(basis.tr_mul(&basis).is_identity(1e-13));
         let z = independent(&design.load_all(expected.into_iter()).unwrap());
-        let inverse = independent(&span.factor.inverse_transposed(&runtime).unwrap());
+        let inverse = independent(&span.triangle.inverse_transposed(&runtime).unwrap());
         assert!((z * inverse.transpose() - basis).amax() < 1e-10);
     }
 }
@@ -136,7 +136,7 @@ fn the_gram_matrix_is_right_for_reals_and_for_integers_of_any_size() {
             x.mapv_inplace(transform);
             let design = design(&x);
             let z = independent(&design.load_all(0..columns).unwrap());
-            let error = independent(design.gram(&runtime).unwrap()) - z.tr_mul(&z);
+            let error = independent(&design.gram(&runtime).unwrap()) - z.tr_mul(&z);
             assert!(error.amax() < 1e-12, "case {case}");
         }
     }

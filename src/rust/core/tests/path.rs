@@ -2,20 +2,28 @@
 
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
-use signlasso_core::design::{Design, Rows, matrix_columns};
-use signlasso_core::error::Error;
+use signlasso_core::base::error::Error;
+use signlasso_core::base::random::{Seed, normal_matrix, normals};
+use signlasso_core::base::runtime::Runtime;
+use signlasso_core::data::{Column, Design, Rows, matrix_columns};
 use signlasso_core::linalg::{self, Matrix};
-use signlasso_core::path::{self, Options, Position, Stop};
-use signlasso_core::random::{Seed, normal_matrix, normals};
-use signlasso_core::runtime::Runtime;
 use signlasso_core::signs::{Selector, Verdict};
+use signlasso_core::solve::{self, Options, Position, Route, Stop};
 
 /// The worst breach at the knots and half way between them, on the columns as given.
-fn breach(x: &Matrix, y: &[f64]) -> f64 {
+fn breach(x: &Matrix, y: &[f64]) -> (f64, Route) {
     let runtime = Runtime::default();
-    let design = Design::new(matrix_columns(x), Rows::new(y.len(), None, false), &runtime).unwrap();
+    let stored: Vec<(Vec<i32>, Vec<f64>)> = x
+        .columns()
+        .into_iter()
+        .map(|column| (0..).zip(column.iter().copied()).filter(|&(_, x)| x != 0.0).unzip())
+        .collect();
+    let sparse = stored.iter().map(|(rows, values)| Column::Sparse { rows, values }).collect();
+    let is_sparse = 5 * stored.iter().map(|(rows, _)| rows.len()).sum::<usize>() < x.len();
+    let columns = if is_sparse { sparse } else { matrix_columns(x) };
+    let design = Design::new(columns, Rows::new(y.len(), None, false), &runtime).unwrap();
     let response = design.response(y).unwrap();
-    let path = path::solve(
+    let path = solve::exact_path(
         &design,
         &response,
         &Options { standardize: false, ..Options::LASSO },
@@ -39,15 +47,24 @@ fn breach(x: &Matrix, y: &[f64]) -> f64 {
             });
         }
     }
-    worst / path.lambdas[0].max(1.0)
+    (worst / path.lambdas[0].max(1.0), path.route)
 }
 
 #[test]
 fn gaussian_paths_are_optimal_in_every_geometry() {
-    for (rows, columns) in [(50, 9), (200, 150), (31, 70), (45, 700)] {
+    for (rows, columns, density, route) in [
+        (50, 9, 1.0, Route::Gram),
+        (200, 150, 1.0, Route::Gram),
+        (31, 70, 1.0, Route::OrthonormalBasis),
+        (45, 700, 1.0, Route::OrthonormalBasis),
+        (60, 400, 0.15, Route::TriangleAlone),
+    ] {
         let mut generator = Seed(1).generator();
-        let x = normal_matrix(&mut generator, rows, columns).unwrap();
-        assert!(breach(&x, &normals(&mut generator, rows)) < 1e-10);
+        let mut x = normal_matrix(&mut generator, rows, columns).unwrap();
+        x.map_inplace(|value| *value *= f64::from(generator.random_bool(density)));
+        let (breach, taken) = breach(&x, &normals(&mut generator, rows));
+        assert_eq!(taken, route);
+        assert!(breach < 1e-10);
     }
 }
 
@@ -59,7 +76,7 @@ fn small_integer_paths_are_optimal_despite_ties() {
         let mut x = linalg::zeros(rows, if seed % 10 == 0 { 150 } else { columns }).unwrap();
         x.map_inplace(|value| *value = f64::from(generator.random_range(-1..=1)));
         let y: Vec<f64> = (0..rows).map(|_| f64::from(generator.random_range(0..3))).collect();
-        assert!(breach(&x, &y) < 1e-10, "seed {seed}");
+        assert!(breach(&x, &y).0 < 1e-10, "seed {seed}");
     }
 }
 

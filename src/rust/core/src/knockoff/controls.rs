@@ -1,17 +1,17 @@
-//! Control columns: each block has the law of the columns it stands in for, given all the others.
+//! Control columns: each block has the distribution of the columns it stands in for, given all the others.
 
-use super::covariance::Law;
+use super::population::Population;
 use super::precision::Precision;
-use crate::design::{Design, Response, matrix_columns};
-use crate::error::{Error, Result};
+use crate::base::error::{Fault, Result};
+use crate::base::random::Generator;
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response, matrix_columns};
 use crate::linalg::{self, Cholesky, Matrix, add_product, largest_magnitude};
-use crate::path::{self, Options};
-use crate::random::Generator;
-use crate::runtime::Runtime;
+use crate::solve::{self, Options};
 
 pub struct Controls<'a> {
     design: &'a Design<'a>,
-    law: &'a Law,
+    population: &'a Population,
     blocks: Vec<Block>,
     /// The root mean share of a column's variance that the others do not explain.
     pub own_share: f64,
@@ -30,12 +30,12 @@ impl<'a> Controls<'a> {
     /// With at most `per_fit` controls in a block.
     pub fn new(
         design: &'a Design<'a>,
-        law: &'a Law,
+        population: &'a Population,
         per_fit: usize,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let precision = Precision::new(&law.correlation, runtime)?;
-        let scores = law.scores(design, &precision, runtime)?;
+        let precision = Precision::new(&population.correlation, runtime)?;
+        let scores = population.scores(design, &precision, runtime)?;
         let (free, rows): (usize, Vec<usize>) =
             (precision.free.len(), (0..design.height()).collect());
         let count = free.div_ceil(per_fit);
@@ -44,8 +44,7 @@ impl<'a> Controls<'a> {
             let slots: Vec<usize> = (first..free).step_by(count).collect();
             let factor =
                 Cholesky::new(linalg::lower_submatrix(&precision.matrix, &slots)?, runtime)?;
-            let factor = factor
-                .ok_or_else(|| Error::invalid("x", "has columns that are too nearly collinear."))?;
+            let factor = factor.ok_or(Fault::TooCollinearForKnockoffs)?;
             let own_scores = -linalg::submatrix(&scores, &rows, &slots)?;
             Ok(Block {
                 columns: slots.iter().map(|&k| precision.free[k]).collect(),
@@ -58,7 +57,12 @@ impl<'a> Controls<'a> {
             })
         })?;
         let unexplained: f64 = precision.matrix.diag().iter().map(|value| value.recip()).sum();
-        Ok(Self { design, law, blocks, own_share: (unexplained / free.max(1) as f64).sqrt() })
+        Ok(Self {
+            design,
+            population,
+            blocks,
+            own_share: (unexplained / free.max(1) as f64).sqrt(),
+        })
     }
 
     /// The columns that have a control.
@@ -81,11 +85,12 @@ impl<'a> Controls<'a> {
         let (width, mut largest) = (self.design.width(), vec![0.0; lambdas.len()]);
         for block in &self.blocks {
             let mut shifts = block.expected_shifts.clone();
-            let noise = self.law.noise(generator, block.columns.len())?;
+            let noise = self.population.noise(generator, block.columns.len())?;
             add_product(shifts.view_mut(), 1.0, noise.view(), block.root.view());
-            let controls = self.design.shifted(&block.columns, shifts, |j| self.law.deviations[j]);
+            let controls =
+                self.design.shifted(&block.columns, shifts, |j| self.population.deviations[j]);
             let design = self.design.extended(matrix_columns(&controls))?;
-            let path = path::solve(&design, response, &options, runtime)?;
+            let path = solve::exact_path(&design, response, &options, runtime)?;
             for (most, &lambda) in largest.iter_mut().zip(lambdas) {
                 let coefficients = path.knots().coefficients(path.position(lambda), design.width());
                 let sizes = (width..design.width())

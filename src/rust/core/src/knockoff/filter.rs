@@ -1,10 +1,14 @@
 //! From statistics to a selection with a controlled false discovery rate.
 
-use crate::error::Result;
-use crate::runtime::Runtime;
+use super::Comparison;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
 
 pub struct Selection {
     pub selected: Vec<usize>,
+    /// Each column's mean statistic, and the sign that most of its wins had.
+    pub statistics: Vec<f64>,
+    pub signs: Vec<i32>,
     /// Each draw's threshold, or infinity.
     pub thresholds: Vec<f64>,
     /// Averaged over the draws.
@@ -47,22 +51,29 @@ fn cuts(statistics: &[f64]) -> Vec<Cut> {
 }
 
 /// One draw gives the knockoff+ filter. Several are combined through e-values.
-pub fn select(draws: &[&[f64]], level: f64, runtime: &Runtime) -> Result<Selection> {
+pub fn select(comparisons: &[Comparison], level: f64, runtime: &Runtime) -> Result<Selection> {
+    let draws: Vec<&[f64]> = comparisons.iter().map(|draw| &draw.statistics[..]).collect();
     let cuts: Vec<Vec<Cut>> = draws.iter().map(|statistics| cuts(statistics)).collect();
-    let mut selection = select_at(draws, &cuts, level);
-    selection.least_level = if let [only] = &cuts[..] {
+    let (selected, thresholds, e_values) = select_at(&draws, &cuts, level);
+    let least_level = if let [only] = &cuts[..] {
         only.iter().map(|cut| cut.estimated_rate()).filter(|&rate| rate < 1.0).reduce(f64::min)
     } else {
         let selects = |step: u8| {
             let level = f64::from(step) / 200.0;
-            Ok((!select_at(draws, &cuts, level).selected.is_empty()).then_some(level))
+            Ok((!select_at(&draws, &cuts, level).0.is_empty()).then_some(level))
         };
         runtime.map(1..200, 0, selects)?.into_iter().flatten().next()
     };
-    Ok(selection)
+    let columns = 0..e_values.len();
+    let mean = |j: usize| draws.iter().map(|draw| draw[j]).sum::<f64>() / draws.len() as f64;
+    let vote =
+        |j: usize| (comparisons.iter().map(|draw| draw.signs[j]).sum::<f64>() as i32).signum();
+    let (statistics, signs) = (columns.clone().map(mean).collect(), columns.map(vote).collect());
+    Ok(Selection { selected, statistics, signs, thresholds, e_values, least_level })
 }
 
-fn select_at(draws: &[&[f64]], cuts: &[Vec<Cut>], level: f64) -> Selection {
+/// The selected columns, the thresholds and the e-values.
+fn select_at(draws: &[&[f64]], cuts: &[Vec<Cut>], level: f64) -> (Vec<usize>, Vec<f64>, Vec<f64>) {
     const ROUNDING: f64 = 1.0 + 1e-12;
     let width = draws[0].len();
     let (mut e_values, mut thresholds) = (vec![0.0; width], Vec::new());
@@ -89,5 +100,5 @@ fn select_at(draws: &[&[f64]], cuts: &[Vec<Cut>], level: f64) -> Selection {
     let passes = |&rank: &usize| sorted[rank - 1] * rank as f64 * level * ROUNDING >= width as f64;
     let least = (1..=width).rev().find(passes).map_or(f64::INFINITY, |rank| sorted[rank - 1]);
     let selected = (0..width).filter(|&j| e_values[j] >= least).collect();
-    Selection { selected, thresholds, e_values, least_level: None }
+    (selected, thresholds, e_values)
 }

@@ -1,21 +1,21 @@
 //! Gaussian model-X knockoffs: `X̃ | X ~ N(X - (X - μ)Σ⁻¹D, 2D - DΣ⁻¹D)`.
 
 use super::Knockoffs;
-use super::covariance::Law;
-use super::gaps::{Gaps, Method};
+use super::population::Population;
 use super::precision::Precision;
-use super::statistics::{Contest, Statistic, contest};
-use crate::design::{Design, Response, matrix_columns};
-use crate::error::Result;
+use super::separation::{Method, Separation};
+use super::statistics::{Comparison, Statistic, compare};
+use crate::base::error::Result;
+use crate::base::random::{Generator, Seed};
+use crate::base::runtime::Runtime;
+use crate::data::{Adjusted, Response, matrix_columns};
 use crate::linalg::{self, Columns, Matrix, scale};
-use crate::random::{Generator, Seed};
-use crate::runtime::Runtime;
 
 pub struct GaussianKnockoffs<'a> {
-    design: &'a Design<'a>,
-    law: &'a Law,
+    adjusted: &'a Adjusted<'a>,
+    population: Population,
     free: Vec<usize>,
-    gaps: Gaps,
+    separation: Separation,
     /// `-(X - μ)Σ⁻¹D` for unit variances.
     expected_shifts: Matrix,
     runtime: &'a Runtime,
@@ -23,16 +23,27 @@ pub struct GaussianKnockoffs<'a> {
 
 impl<'a> GaussianKnockoffs<'a> {
     pub fn new(
-        design: &'a Design<'a>,
-        law: &'a Law,
+        adjusted: &'a Adjusted<'a>,
+        population: Population,
         method: Method,
         runtime: &'a Runtime,
     ) -> Result<Self> {
-        let precision = Precision::new(&law.correlation, runtime)?;
-        let gaps = Gaps::new(&precision, method, runtime)?;
-        let mut expected_shifts = law.scores(design, &precision, runtime)?;
-        gaps.values.iter().enumerate().for_each(|(k, gap)| scale(expected_shifts.col_mut(k), -gap));
-        Ok(Self { design, law, free: precision.free, gaps, expected_shifts, runtime })
+        let precision = Precision::new(&population.correlation, runtime)?;
+        let separation = Separation::new(&precision, method, runtime)?;
+        let mut expected_shifts = population.scores(&adjusted.design, &precision, runtime)?;
+        separation
+            .values
+            .iter()
+            .enumerate()
+            .for_each(|(k, d)| scale(expected_shifts.col_mut(k), -d));
+        Ok(Self {
+            adjusted,
+            population,
+            free: precision.free,
+            separation,
+            expected_shifts,
+            runtime,
+        })
     }
 }
 
@@ -42,23 +53,27 @@ impl Knockoffs for GaussianKnockoffs<'_> {
     }
 
     fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
-        let noise = self.law.noise(generator, self.free.len())?;
-        let mut shifts = linalg::product(noise.view(), self.gaps.noise.lower().t(), self.runtime)?;
+        let noise = self.population.noise(generator, self.free.len())?;
+        let mut shifts =
+            linalg::product(noise.view(), self.separation.noise.lower().t(), self.runtime)?;
         shifts += &self.expected_shifts;
-        Ok(self.design.shifted(&self.free, shifts, |j| self.law.deviations[j]))
+        let design = &self.adjusted.design;
+        self.adjusted
+            .adjust_columns(design.shifted(&self.free, shifts, |j| self.population.deviations[j]))
     }
 
-    fn contests(
+    fn statistics(
         &self,
         response: &Response,
         statistic: Statistic,
         (draws, seed): (usize, Seed),
-    ) -> Result<Vec<Contest>> {
-        let work = draws * self.design.stored() * self.design.width();
+    ) -> Result<Vec<Comparison>> {
+        let design = &self.adjusted.design;
+        let work = draws * design.stored() * design.width();
         self.runtime.map(0..draws, work, |draw| {
             let knockoffs = self.draw(&mut seed.child(draw).generator())?;
-            let pairs = self.design.extended(matrix_columns(&knockoffs))?;
-            contest(
+            let pairs = design.extended(matrix_columns(&knockoffs))?;
+            compare(
                 &pairs,
                 &self.free,
                 response,

@@ -1,29 +1,30 @@
 //! Knockoffs: copies of the columns that are known not to matter.
 
 mod controls;
-mod covariance;
 mod filter;
 mod fixed;
-mod gaps;
 mod gaussian;
+mod population;
 mod precision;
+mod separation;
 mod statistics;
 mod structure;
 mod threshold;
 
 pub use controls::Controls;
-pub use covariance::Law;
 pub use filter::{Selection, select};
-pub use fixed::FixedKnockoffs;
-pub use gaps::Method;
-pub use gaussian::GaussianKnockoffs;
-pub use statistics::{Contest, Statistic, contest_given};
-pub use threshold::Thresholded;
+pub use population::{Moments, Population};
+pub use separation::Method;
+pub use statistics::{Comparison, Statistic, compare_given};
+pub use threshold::{Base, Thresholded};
 
-use crate::design::Response;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::random::{Generator, Seed};
+use crate::base::runtime::Runtime;
+use crate::data::{Adjusted, Response};
 use crate::linalg::Matrix;
-use crate::random::{Generator, Seed};
+use fixed::FixedKnockoffs;
+use gaussian::GaussianKnockoffs;
 
 /// A way to draw knockoffs for one design.
 pub trait Knockoffs {
@@ -33,11 +34,36 @@ pub trait Knockoffs {
     /// A knockoff for each free column, in the caller's units.
     fn draw(&self, generator: &mut Generator) -> Result<Matrix>;
 
-    /// One contest for each of a number of draws.
-    fn contests(
+    /// The statistics of each of a number of draws.
+    fn statistics(
         &self,
         response: &Response,
         statistic: Statistic,
         draws: (usize, Seed),
-    ) -> Result<Vec<Contest>>;
+    ) -> Result<Vec<Comparison>>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Construction<'a> {
+    Fixed,
+    Gaussian(Moments<'a>),
+}
+
+impl Construction<'_> {
+    /// `y` only orders rows that are otherwise equal.
+    pub fn prepare<'a>(
+        self,
+        adjusted: &'a Adjusted<'a>,
+        y: &[f64],
+        method: Method,
+        runtime: &'a Runtime,
+    ) -> Result<Box<dyn Knockoffs + 'a>> {
+        Ok(match self {
+            Self::Fixed => Box::new(FixedKnockoffs::new(adjusted, method, runtime)?),
+            Self::Gaussian(moments) => {
+                let population = Population::new(&adjusted.design, y, moments, runtime)?;
+                Box::new(GaussianKnockoffs::new(adjusted, population, method, runtime)?)
+            }
+        })
+    }
 }

@@ -1,12 +1,10 @@
 //! The inverse of a correlation matrix, as far as it has one.
 
-use crate::design::Design;
-use crate::error::{Result, ensure_memory};
+use crate::base::error::{Result, ensure_memory};
+use crate::base::runtime::Runtime;
+use crate::base::tolerances::{ALIASED, ILL_CONDITIONED};
+use crate::data::Design;
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
-use crate::runtime::Runtime;
-
-/// A column with less variance than this given the others has no knockoff but itself.
-const DETERMINED: f64 = 1e-7;
 
 pub struct Precision {
     /// Independent columns that span all the others.
@@ -32,7 +30,7 @@ impl Precision {
         let inflations: Vec<f64> =
             (0..basis.len()).map(|k| dot(whitener.col(k), whitener.col(k))).collect();
         let mut is_free: Vec<bool> =
-            inflations.iter().map(|inflation| inflation * DETERMINED < 1.0).collect();
+            inflations.iter().map(|inflation| inflation * ILL_CONDITIONED < 1.0).collect();
 
         let dependent: Vec<usize> =
             (0..correlation.nrows()).filter(|j| basis.binary_search(j).is_err()).collect();
@@ -40,7 +38,8 @@ impl Precision {
         let coordinates = linalg::product(whitener.view(), products.view(), runtime)?;
         let loadings = linalg::product(whitener.t(), coordinates.view(), runtime)?;
         for ((k, _), loading) in loadings.indexed_iter() {
-            is_free[k] &= loading * loading < 1e-14 * inflations[k];
+            // A column plays no part in a dependence that would still hold without it.
+            is_free[k] &= loading * loading < ALIASED * inflations[k];
         }
 
         let (slots, everything): (Vec<usize>, Vec<usize>) =
@@ -59,11 +58,10 @@ impl Precision {
 
 /// Independent columns and their whitener.
 fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
-    const DEPENDENT: f64 = 1e-11;
     let mut basis: Vec<usize> = (0..correlation.nrows()).collect();
     loop {
         let among = linalg::lower_submatrix(correlation, &basis)?;
-        let (factor, independent) = Cholesky::of_independent(among, DEPENDENT, runtime)?;
+        let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;
         if independent.len() == basis.len() {
             return Ok((basis, factor.inverse_factor(runtime)?));
         }

@@ -1,11 +1,11 @@
 //! How strongly each column beats its knockoff on the lasso path.
 
-use crate::design::{Column, Design, Response};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::data::{Column, Design, Response};
 use crate::linalg::dot;
-use crate::path::{self, Options, Position};
-use crate::runtime::Runtime;
-use crate::select::generalized_cv;
+use crate::solve::{self, Options, Position};
+use crate::tune::generalized_cv;
 use std::cmp::Ordering;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub enum Statistic {
 
 /// For each column, its statistic and the sign of its effect.
 #[derive(Debug, Clone)]
-pub struct Contest {
+pub struct Comparison {
     pub statistics: Vec<f64>,
     pub signs: Vec<f64>,
 }
@@ -34,7 +34,7 @@ fn strengths(
     if statistic == Statistic::Coefficient {
         return reweighted_coefficients(pairs, response, dimension, runtime);
     }
-    let path = path::solve(pairs, response, &Options::default(), runtime)?;
+    let path = solve::exact_path(pairs, response, &Options::default(), runtime)?;
     let mut entries = vec![0.0; pairs.width()];
     for change in path.knots().changes(pairs.width()).iter().rev().filter(|change| change.sign != 0)
     {
@@ -65,50 +65,65 @@ fn reweighted_coefficients(
     fit(Some(&first.iter().map(|b| (b.abs() + typical).recip()).collect::<Vec<f64>>()))
 }
 
-impl Contest {
+impl Comparison {
     /// From the strengths of each column that competes and of its knockoff.
     fn new(
         width: usize,
         statistic: Statistic,
         pairs: impl Iterator<Item = (usize, f64, f64)>,
     ) -> Self {
-        let mut contest = Self { statistics: vec![0.0; width], signs: vec![0.0; width] };
+        let mut comparison = Self { statistics: vec![0.0; width], signs: vec![0.0; width] };
         for (j, original, knockoff) in pairs {
             let lead = original.abs() - knockoff.abs();
-            contest.statistics[j] = match statistic {
+            comparison.statistics[j] = match statistic {
                 Statistic::Entry if lead != 0.0 => {
                     original.abs().max(knockoff.abs()).copysign(lead)
                 }
                 _ => lead,
             };
-            contest.signs[j] = if lead > 0.0 { original.signum() } else { 0.0 };
+            comparison.signs[j] = if lead > 0.0 { original.signum() } else { 0.0 };
         }
-        contest
+        comparison
+    }
+}
+
+impl Comparison {
+    /// Takes the caller's own statistics. Where ours gave no sign, it is that of the response's
+    /// covariance with the column less its knockoff. `both` is as in `compare_given`.
+    pub fn overruled(mut self, own: &[f64], both: &Design, response: &Response) -> Self {
+        let probe = both.probe(&response.values);
+        let covariance = |j: usize| both.dot(j, &probe) * both.scaling(j).norm;
+        for (j, sign) in
+            self.signs.iter_mut().enumerate().filter(|(j, s)| **s == 0.0 && own[*j] > 0.0)
+        {
+            *sign = (covariance(j) - covariance(own.len() + j)).signum();
+        }
+        Self { statistics: own.to_vec(), ..self }
     }
 }
 
 /// `pairs` holds the columns, and then a knockoff for each of those that are `free`.
-pub fn contest(
+pub fn compare(
     pairs: &Design,
     free: &[usize],
     response: &Response,
     rule: (Statistic, usize),
     runtime: &Runtime,
-) -> Result<Contest> {
+) -> Result<Comparison> {
     let strengths = strengths(pairs, response, rule, runtime)?;
     let (originals, knockoffs) = strengths.split_at(pairs.width() - free.len());
     let pairs = free.iter().zip(knockoffs).map(|(&j, &knockoff)| (j, originals[j], knockoff));
-    Ok(Contest::new(originals.len(), rule.0, pairs))
+    Ok(Comparison::new(originals.len(), rule.0, pairs))
 }
 
 /// `both` holds the columns and then the caller's own knockoffs. Each pair is fitted in an order
 /// set by its values alone, so that a swap flips the statistic even where the path has ties.
-pub fn contest_given(
+pub fn compare_given(
     both: &Design,
     response: &Response,
     statistic: Statistic,
     runtime: &Runtime,
-) -> Result<Contest> {
+) -> Result<Comparison> {
     let width = both.width() / 2;
     let (mut first, mut second) = (vec![0.0; both.height()], vec![0.0; both.height()]);
     let mut order = |j: usize| {
@@ -127,7 +142,7 @@ pub fn contest_given(
     let pairs = Design::new(columns, both.rows().clone(), runtime)?;
     let strengths = strengths(&pairs, response, (statistic, pairs.rows().dimension()), runtime)?;
     let distinct = (0..width).filter(|&j| orders[j].is_ne());
-    Ok(Contest::new(
+    Ok(Comparison::new(
         width,
         statistic,
         distinct.map(|j| (j, strengths[slot(j)], strengths[slot(width + j)])),

@@ -4,12 +4,13 @@
 //! Shrinking towards the identity, the usual cure for few rows, understates strong correlations.
 //! Knockoffs then track the true columns less closely than null columns do, and lose too often.
 
-use crate::design::Design;
-use crate::error::Result;
+use crate::base::distributions::student_quantile;
+use crate::base::error::Result;
+use crate::base::random::{Seed, normal_matrix};
+use crate::base::runtime::Runtime;
+use crate::base::tolerances::ALIASED;
+use crate::data::Design;
 use crate::linalg::{self, Columns, Matrix, add_product, add_scaled, dot};
-use crate::random::{Seed, normal_matrix};
-use crate::runtime::Runtime;
-use crate::signs::student_quantile;
 
 const MOST_FACTORS: usize = 8;
 const COLUMNS_PER_FACTOR: usize = 15;
@@ -23,7 +24,7 @@ struct Node {
 
 /// The covariance of the centred unit-norm columns.
 pub fn estimate_covariance(design: &Design, runtime: &Runtime) -> Result<Matrix> {
-    let (sample, rows) = (design.gram(runtime)?, design.rows().dimension());
+    let (sample, rows) = (&*design.gram(runtime)?, design.rows().dimension());
     let size = sample.nrows();
     let mut loadings = linalg::zeros(size, 0)?;
     let mut nodes = regress_in_order(sample, rows, runtime)?;
@@ -75,15 +76,14 @@ fn regress_in_order(sample: &Matrix, rows: usize, runtime: &Runtime) -> Result<V
 /// leaving out a true neighbour does more harm than keeping a false one. Others need `strict`.
 fn regress(sample: &Matrix, j: usize, rows: usize, strict: f64) -> Result<Node> {
     const LENIENT: f64 = 2.5;
-    const NEGLIGIBLE: f64 = 1e-12;
     let mut products = sample.col(j)[..j].to_vec();
     let mut variances = sample.diag().iter().take(j).copied().collect::<Vec<f64>>();
     let mut variance = sample[(j, j)].max(0.0);
     let t_squared = |gain: f64, variance: f64, used: usize| {
-        rows.saturating_sub(used + 1) as f64 * gain / (variance - gain).max(NEGLIGIBLE)
+        rows.saturating_sub(used + 1) as f64 * gain / (variance - gain).max(ALIASED)
     };
     let gain_of = |product: f64, variance: f64| {
-        if variance > 1e-9 { product * product / variance } else { 0.0 }
+        if variance > ALIASED { product * product / variance } else { 0.0 }
     };
     let needed = |l: usize| {
         if t_squared(gain_of(products[l], variances[l]), variance, 0) > strict {
@@ -96,7 +96,7 @@ fn regress(sample: &Matrix, j: usize, rows: usize, strict: f64) -> Result<Node> 
 
     let (mut parents, mut directions, mut gains) = (Vec::new(), Vec::<Vec<f64>>::new(), Vec::new());
     let mut factor = linalg::Triangle::default();
-    while parents.len() < (rows / 4).min(60) && variance > NEGLIGIBLE {
+    while parents.len() < (rows / 4).min(60) && variance > ALIASED {
         let gain = |l: usize| gain_of(products[l], variances[l]);
         let passing = (0..j).filter(|&l| t_squared(gain(l), variance, parents.len()) > needed[l]);
         let Some(l) = passing.max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else { break };

@@ -1,27 +1,47 @@
 //! Thresholds for the lasso and basis pursuit, from the data alone.
 
 use super::controls::Controls;
-use super::covariance::Law;
-use crate::design::{Design, Response};
-use crate::error::{Error, Result};
-use crate::path::{self, Options, Path};
-use crate::random::Seed;
-use crate::runtime::Runtime;
-use crate::select::least_squares;
+use super::population::{Moments, Population};
+use crate::base::error::{Fault, Result};
+use crate::base::random::Seed;
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response};
+use crate::model::LeastSquares;
 use crate::signs::{Finding, Recovery, Verdict};
+use crate::solve::{self, Options, Path};
 
 /// What a threshold is calibrated on.
 pub struct Thresholded<'a> {
-    pub design: &'a Design<'a>,
-    pub response: &'a Response,
-    pub law: &'a Law,
-    pub standardize: bool,
-    pub fwer: f64,
-    pub seed: Seed,
-    pub runtime: &'a Runtime,
+    design: Design<'a>,
+    response: Response,
+    population: Population,
+    standardize: bool,
+    fwer: f64,
+    seed: Seed,
+    runtime: &'a Runtime,
 }
 
-impl Thresholded<'_> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    Lasso,
+    BasisPursuit,
+}
+
+impl<'a> Thresholded<'a> {
+    pub fn new(
+        design: &'a Design<'a>,
+        y: &[f64],
+        moments: Moments,
+        standardize: bool,
+        (fwer, seed): (f64, Seed),
+        runtime: &'a Runtime,
+    ) -> Result<Self> {
+        let (response, population) =
+            (design.response(y)?, Population::new(design, y, moments, runtime)?);
+        let design = design.for_many_fits(runtime)?;
+        Ok(Self { design, response, population, standardize, fwer, seed, runtime })
+    }
+
     /// The threshold for coefficients in the caller's units, each times its `column_scale`.
     pub fn threshold(&self, lambda: f64) -> Result<f64> {
         self.calibrate(&self.controls()?, lambda)
@@ -29,15 +49,14 @@ impl Thresholded<'_> {
 
     /// Few at a time: a fit with many extra columns shrinks them all, and the threshold with them.
     fn controls(&self) -> Result<Controls<'_>> {
-        self.design.share_gram(self.runtime)?;
         let per_fit = (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
-        let controls = Controls::new(self.design, self.law, per_fit, self.runtime)?;
+        let controls = Controls::new(&self.design, &self.population, per_fit, self.runtime)?;
         self.check_columns(&controls)?;
         Ok(controls)
     }
 
     fn calibrate(&self, controls: &Controls, lambda: f64) -> Result<f64> {
-        let Self { design, response, runtime, .. } = *self;
+        let Self { ref design, ref response, runtime, .. } = *self;
         // The largest of these rounds is passed by one more with a chance of half the level.
         let rounds = (2.0 / self.fwer).ceil() as usize - 1;
         let largest =
@@ -73,22 +92,17 @@ impl Thresholded<'_> {
     }
 
     fn check_columns(&self, controls: &Controls) -> Result<()> {
-        let design = self.design;
-        if controls.covered().count() < design.varying().len() {
-            let reason = "has duplicated or dependent columns, and a threshold cannot tell which \
-                          of them matters. The default method of recover_signs() can.";
-            return Err(Error::invalid("x", reason));
+        let design = &self.design;
+        let covered: Vec<usize> = controls.covered().collect();
+        if let Some(column) = design.varying().into_iter().find(|j| !covered.contains(j)) {
+            return Err(Fault::DependentColumn { column }.into());
         }
         // Normal columns have a kurtosis of 3, and rarely show more than this in a sample.
         let rows = design.height() as f64;
         let most = 5.0 + 60.0 / rows.sqrt();
-        if let Some(j) = design.kurtoses(self.runtime)?.iter().position(|sum| sum * rows > most) {
-            let reason = format!(
-                "has a column (number {}) that is dominated by a few rows, so Gaussian controls \
-                 cannot stand in for it. The default method of recover_signs() can handle it.",
-                j + 1
-            );
-            return Err(Error::invalid("x", reason));
+        let kurtoses = design.kurtoses(self.runtime)?;
+        if let Some(column) = kurtoses.iter().position(|sum| sum * rows > most) {
+            return Err(Fault::HeavyTailedColumn { column }.into());
         }
         Ok(())
     }
@@ -100,19 +114,18 @@ impl Thresholded<'_> {
             (self.design.width() as f64, self.design.rows().dimension() as f64);
         let multiple = controls.own_share * (1.0 + (width / dimension).ln().max(0.0)).sqrt()
             / dimension.sqrt();
-        let norms = path.residual_norms(self.design, self.response, &Options::LASSO);
+        let norms = path.residual_norms(&self.design, &self.response, &Options::LASSO);
         let below =
             path.lambdas.iter().zip(&norms).find(|&(&lambda, norm)| lambda <= multiple * norm);
         below.map_or(0.0, |(_, norm)| multiple * norm)
     }
 
-    /// Thresholds basis pursuit if `pursue`, and otherwise the lasso.
-    pub fn recover(&self, pursue: bool) -> Result<Recovery> {
-        let Self { design, response, runtime, .. } = *self;
+    pub fn recover(&self, base: Base) -> Result<Recovery> {
+        let Self { ref design, ref response, runtime, .. } = *self;
         let options = Options { standardize: self.standardize, ..Options::default() };
         let (path, controls) =
-            (path::solve(design, response, &options, runtime)?, self.controls()?);
-        let lambda = if pursue { 0.0 } else { self.lambda(&path, &controls) };
+            (solve::exact_path(design, response, &options, runtime)?, self.controls()?);
+        let lambda = if base == Base::BasisPursuit { 0.0 } else { self.lambda(&path, &controls) };
         // Without noise no control enters, and only rounding is left to remove.
         let threshold = self.calibrate(&controls, lambda)?.max(1e-9 * self.unit());
         let coefficients = path.knots().coefficients(path.position(lambda), design.width());
@@ -122,7 +135,7 @@ impl Thresholded<'_> {
         let (kept, rest) =
             effects.split_at(effects.partition_point(|(_, size)| size.abs() > threshold));
         let columns: Vec<usize> = kept.iter().map(|&(j, _)| j).collect();
-        let refit = least_squares(design, response, &columns, runtime)?;
+        let refit = LeastSquares::new(design, response, &columns, runtime)?;
         let errors = refit.standard_errors(design, runtime)?;
         let finding = |&(column, statistic): &(usize, f64)| {
             let agrees = refit.estimate.coefficients[column] * statistic > 0.0;

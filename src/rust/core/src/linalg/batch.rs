@@ -36,11 +36,11 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn add_scaled<S: Simd>(&mut self, simd: S, factor: f64, source: &Self) {
+    fn add_scaled<S: Simd>(&mut self, simd: S, multiple: f64, source: &Self) {
         let (targets, sources) = (S::as_mut_simd_f64s(&mut self.0).0, S::as_simd_f64s(&source.0).0);
         debug_assert_eq!(size_of_val(targets), size_of::<Self>());
         for (target, &source) in targets.iter_mut().zip(sources) {
-            *target = simd.mul_add_e_f64s(simd.splat_f64s(factor), source, *target);
+            *target = simd.mul_add_e_f64s(simd.splat_f64s(multiple), source, *target);
         }
     }
 }
@@ -67,8 +67,8 @@ impl Mul<f64> for Batch {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: f64) -> Self {
-        self.zip_with(Self([factor; Self::SIZE]), |a, b| a * b)
+    fn mul(self, multiple: f64) -> Self {
+        self.zip_with(Self([multiple; Self::SIZE]), |a, b| a * b)
     }
 }
 
@@ -86,8 +86,8 @@ impl Operand for Batch {
     fn dot_four<S: Simd>(simd: S, [a, b, c, d]: [&[f64]; 4], vector: &[Self]) -> [Self; 4] {
         let mut sums = [Self::default(); 4];
         for ((((&row, a), b), c), d) in vector.iter().zip(a).zip(b).zip(c).zip(d) {
-            for (sum, factor) in sums.iter_mut().zip([a, b, c, d]) {
-                sum.add_scaled(simd, *factor, &row);
+            for (sum, multiple) in sums.iter_mut().zip([a, b, c, d]) {
+                sum.add_scaled(simd, *multiple, &row);
                 // No register is free for loading the next factor early.
                 std::hint::black_box(());
             }

@@ -2,8 +2,8 @@
 
 use super::dense::{STRIP, as_faer, as_faer_mut};
 use super::{Columns, Matrix, add_cross_product, mirror_lower, zeros};
-use crate::error::Result;
-use crate::runtime::{Runtime, blocks};
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, blocks};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::triangular_solve::{

@@ -1,7 +1,7 @@
 //! Dense matrices: ndarray for storage, faer for products, nalgebra for tiny systems.
 
-use crate::error::{Result, ensure_memory};
-use crate::runtime::{Runtime, blocks};
+use crate::base::error::{Result, ensure_memory};
+use crate::base::runtime::{Runtime, blocks};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::{DMatrix, Matrix3};
@@ -53,15 +53,15 @@ pub(super) fn as_faer_mut(mut view: ArrayViewMut2<'_, f64>) -> MatMut<'_, f64> {
     unsafe { MatMut::from_raw_parts_mut(view.as_mut_ptr(), rows, columns, down, across) }
 }
 
-/// `target += factor * a * b`, on this thread.
+/// `target += multiple * a * b`, on this thread.
 pub fn add_product(
     target: ArrayViewMut2<f64>,
-    factor: f64,
+    multiple: f64,
     a: ArrayView2<f64>,
     b: ArrayView2<f64>,
 ) {
     let target = as_faer_mut(target);
-    faer::linalg::matmul::matmul(target, Accum::Add, as_faer(a), as_faer(b), factor, Par::Seq);
+    faer::linalg::matmul::matmul(target, Accum::Add, as_faer(a), as_faer(b), multiple, Par::Seq);
 }
 
 /// Large jobs are cut into strips this wide whatever the threads, so that rounding is the same.
@@ -86,10 +86,10 @@ pub fn product(a: ArrayView2<f64>, b: ArrayView2<f64>, runtime: &Runtime) -> Res
     Ok(result)
 }
 
-/// Adds `factor * aᵀa` to the lower triangle of `target`.
+/// Adds `multiple * aᵀa` to the lower triangle of `target`.
 pub fn add_cross_product(
     mut target: ArrayViewMut2<f64>,
-    factor: f64,
+    multiple: f64,
     a: ArrayView2<f64>,
     runtime: &Runtime,
 ) -> Result<()> {
@@ -107,10 +107,10 @@ pub fn add_cross_product(
             full,
             as_faer(own),
             full,
-            factor,
+            multiple,
             Par::Seq,
         );
-        add_product(below, factor, later.t(), own);
+        add_product(below, multiple, later.t(), own);
         Ok(())
     })?;
     Ok(())

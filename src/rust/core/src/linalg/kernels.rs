@@ -56,18 +56,18 @@ pub fn norm(vector: &[f64]) -> f64 {
     dot(vector, vector).sqrt()
 }
 
-/// `target += factor * source`, over the shorter of the two.
-pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+/// `target += multiple * source`, over the shorter of the two.
+pub fn add_scaled(target: &mut [f64], multiple: f64, source: &[f64]) {
     vectorized(
         #[inline(always)]
-        move || target.iter_mut().zip(source).for_each(move |(t, s)| *t += factor * s),
+        move || target.iter_mut().zip(source).for_each(move |(t, s)| *t += multiple * s),
     );
 }
 
-pub fn scale(target: &mut [f64], factor: f64) {
+pub fn scale(target: &mut [f64], multiple: f64) {
     vectorized(
         #[inline(always)]
-        move || target.iter_mut().for_each(move |t| *t *= factor),
+        move || target.iter_mut().for_each(move |t| *t *= multiple),
     );
 }
 

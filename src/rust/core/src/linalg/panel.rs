@@ -2,7 +2,8 @@
 
 use super::kernels::{arch, scale};
 use super::{Operand, Rotation};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::tolerances::DEPENDENT;
 use faer::Mat;
 use ndarray::{ArrayView2, ShapeBuilder};
 use pulp::Simd;
@@ -82,6 +83,22 @@ impl Panel {
     /// `coordinates`, and adds that part to them. Each column is fetched from memory once.
     pub fn project_out<T: Operand>(&self, vector: &mut [T], coordinates: &mut [T]) {
         project_out(self, vector, coordinates);
+    }
+
+    /// Finishes Gram-Schmidt for a unit vector that has been projected once, by a second pass if
+    /// `is_inexact(remainder, distance)`. Its distance from the span, or `None` if it is dependent.
+    pub fn settle(
+        &self,
+        remainder: &mut [f64],
+        coordinates: &mut [f64],
+        is_inexact: impl FnOnce(&[f64], f64) -> bool,
+    ) -> Option<f64> {
+        let mut distance = super::norm(remainder);
+        if is_inexact(remainder, distance) {
+            self.project_out(remainder, coordinates);
+            distance = super::norm(remainder);
+        }
+        (distance > DEPENDENT).then_some(distance)
     }
 
     /// `vector -= Σ factors[k] * column k`, over the length of `vector`.

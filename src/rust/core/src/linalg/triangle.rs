@@ -2,8 +2,8 @@
 
 use super::kernels::{arch, vectorized};
 use super::{Batch, Columns, Matrix, Operand};
-use crate::error::Result;
-use crate::runtime::{Runtime, blocks};
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, blocks};
 use pulp::Simd;
 
 /// A plane rotation.

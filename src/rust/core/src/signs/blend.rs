@@ -6,10 +6,10 @@
 use super::Selector;
 
 use super::model::{ALIASED, Model};
-use crate::design::Design;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::data::Design;
 use crate::linalg::{Columns, Matrix, add_scaled, dot, norm, scale};
-use crate::runtime::Runtime;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 pub struct Blend {

@@ -2,10 +2,10 @@
 
 use super::Selector;
 use super::model::{ALIASED, Fitter};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
-use crate::path::{Path, Position};
-use crate::runtime::Runtime;
+use crate::solve::{Path, Position};
 
 const POINTS: usize = 14;
 const FIRST_RATIO: f64 = 0.9;

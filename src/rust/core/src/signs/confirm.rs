@@ -4,7 +4,7 @@ use super::blend::Blend;
 use super::criterion::Limits;
 use super::model::{Fitter, Model};
 use super::{Finding, Selector, Verdict};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub fn judge(fitter: &mut Fitter, model: &Model) -> Result<Vec<Finding>> {
     let selector = fitter.selector;

@@ -8,12 +8,11 @@ mod model;
 mod permutation;
 mod search;
 
-use crate::design::{Design, Response, Span};
-use crate::error::{Error, Result};
-use crate::runtime::Runtime;
-use crate::select::Estimate;
+use crate::base::error::{Fault, Result};
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response, Span};
+use crate::model::Estimate;
 use criterion::Criterion;
-pub use criterion::student_quantile;
 
 /// Why a chosen column is or is not confirmed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,10 +77,7 @@ impl<'a> Selector<'a> {
         let freedom = design.rows().dimension().saturating_sub(covariates.len());
         if freedom < 3 {
             let needed = design.rows().used() + 3 - freedom;
-            return Err(Error::invalid(
-                "x",
-                format!("needs at least {needed} rows to test a sign."),
-            ));
+            return Err(Fault::TooFewRowsToTest { needed }.into());
         }
         let tests = (0..predictors).filter(|&j| design.varies(j)).count();
         let criterion = Criterion::new(fwer, tests, freedom);
@@ -97,8 +93,7 @@ impl<'a> Selector<'a> {
         let mut findings = confirm::judge(&mut fitter, &model)?;
         permutation::guard(&mut fitter, &model, &mut findings)?;
         for finding in &mut findings {
-            finding.standard_error *=
-                response.scaling.norm * self.design.scaling(finding.column).reciprocal;
+            finding.standard_error *= self.design.coefficient_unit(response, finding.column);
         }
         findings.sort_by(|a, b| b.statistic.abs().total_cmp(&a.statistic.abs()));
         let terms = model.columns.iter().copied().zip(model.coefficients.iter().copied());

@@ -1,15 +1,14 @@
 //! A least-squares model, with what any single add, drop or swap would do to it.
 
 use super::Selector;
-use crate::design::Span;
-use crate::error::{Result, ensure_memory};
+use crate::base::error::{Result, ensure_memory};
+pub use crate::base::tolerances::ALIASED;
+use crate::data::Span;
 use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
 use std::collections::HashMap;
 
 /// The residual sum of squares of a noiseless fit to a unit-norm response.
 pub const NOISELESS: f64 = 1e-22;
-/// The squared distance from a span below which inner products cannot tell a column from it.
-pub const ALIASED: f64 = 1e-10;
 
 /// Fits models of one response, computing each column's products with all others only once.
 pub struct Fitter<'a> {
@@ -78,7 +77,7 @@ impl<'a> Fitter<'a> {
         };
         let columns = span.columns.clone();
         let (coefficients, residual) = span.fit(self.y);
-        let inverse = span.factor.inverse_transposed(runtime)?;
+        let inverse = span.triangle.inverse_transposed(runtime)?;
         let products = self.products(&columns)?;
         let coordinates = linalg::product(products.view(), inverse.t(), runtime)?;
         let mut distances = vec![1.0; design.width()];
@@ -139,7 +138,7 @@ impl Model {
 
     pub fn inverse_gram_column(&self, k: usize) -> Vec<f64> {
         let mut column = self.inverse.col(k).to_vec();
-        self.span.factor.solve(&mut column);
+        self.span.triangle.solve(&mut column);
         column
     }
 

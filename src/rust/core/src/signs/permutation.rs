@@ -2,10 +2,10 @@
 
 use super::model::{ALIASED, Fitter, Model, NOISELESS};
 use super::{Finding, Selector, Verdict};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::random::{Generator, Seed};
+use crate::base::runtime::{Runtime, blocks};
 use crate::linalg::{self, Columns, norm, scale};
-use crate::random::{Generator, Seed};
-use crate::runtime::{Runtime, blocks};
 use ndarray::s;
 use rand::seq::SliceRandom;
 

@@ -2,11 +2,11 @@
 
 use super::Selector;
 use super::candidates::{LAST_RATIO, best_candidate};
-use super::criterion::student_quantile;
 use super::model::{Fitter, Model};
-use crate::design::Response;
-use crate::error::Result;
-use crate::path::{self, Options, Stop};
+use crate::base::distributions::student_quantile;
+use crate::base::error::Result;
+use crate::data::Response;
+use crate::solve::{self, Options, Stop};
 
 /// The path is first followed to this many columns, and further only if there is more to find.
 const FIRST_REACH: usize = 128;
@@ -22,7 +22,7 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
             min_ratio: LAST_RATIO,
             ..Options::default()
         };
-        let path = path::solve(design, response, &options, runtime)?;
+        let path = solve::exact_path(design, response, &options, runtime)?;
         let start = best_candidate(fitter, &path)?;
         let crowded = |size: usize| path.stop == Stop::MaxSize && size > reach / 3;
         if !crowded(start.len()) {

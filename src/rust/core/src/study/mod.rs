@@ -4,13 +4,13 @@ mod noise_feature;
 mod sign_recovery;
 
 pub use noise_feature::{Rule, Tally, noise_feature};
-pub use sign_recovery::{Cell, Estimator};
+pub use sign_recovery::{Cell, Estimator, Simulation};
 
-use crate::design::Design;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::random::{Generator, Seed, normal, normals};
+use crate::base::runtime::Runtime;
+use crate::data::Design;
 use crate::linalg::Matrix;
-use crate::random::{Generator, Seed, normal, normals};
-use crate::runtime::Runtime;
 use crate::theory::{Pattern, SignedSupport};
 use std::ops::Range;
 
@@ -63,19 +63,25 @@ pub fn simulate_design(
 /// For random patterns of `size` columns, whether each is irrepresentable and identifiable.
 pub fn condition_draws(
     design: &Design,
-    (size, positive): (usize, bool),
+    (size, positive_effects): (usize, bool),
     standardize: bool,
     replicates: &Replicates,
     runtime: &Runtime,
 ) -> Result<Vec<[bool; 2]>> {
-    design.share_gram(runtime)?;
+    let design = &design.for_many_fits(runtime)?;
     let eligible = design.varying();
     replicates.map(design.stored() * size, runtime, |_, generator| {
         if size > eligible.len().min(design.rows().dimension()) {
             return Ok([false; 2]);
         }
-        let pattern = Pattern::random(&eligible, size, positive, generator);
+        let pattern = Pattern::random(&eligible, size, positive_effects, generator);
         SignedSupport::new(design, &pattern, standardize, runtime)?
             .map_or(Ok([false; 2]), |support| support.conditions(runtime))
     })
+}
+
+/// Writes column `j` with a mean of zero and a variance of one.
+pub fn standardize(design: &Design, j: usize, target: &mut [f64]) {
+    design.load(j, target);
+    crate::linalg::scale(target, (design.rows().dimension() as f64).sqrt());
 }

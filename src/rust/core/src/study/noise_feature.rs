@@ -1,11 +1,11 @@
 //! Libal's experiment: replace one feature by noise, and see which models keep it out.
 
 use super::Replicates;
-use crate::design::{Column, Design, Response};
-use crate::error::Result;
-use crate::path::{self, Options, Path, Stop};
-use crate::random::normals;
-use crate::runtime::Runtime;
+use crate::base::error::Result;
+use crate::base::random::normals;
+use crate::base::runtime::Runtime;
+use crate::data::{Column, Design, Response};
+use crate::solve::{self, Options, Path, Stop};
 use std::ops::Range;
 
 /// Which step stands for a size that the path reaches more than once.
@@ -42,7 +42,7 @@ pub fn noise_feature(
     runtime: &Runtime,
 ) -> Result<Tally> {
     let width = design.width();
-    design.share_gram(runtime)?;
+    let design = &design.for_many_fits(runtime)?;
     // A later return to a size can only be seen on the whole path.
     let options =
         Options { max_size: if rule == Rule::First { sizes } else { usize::MAX }, ..*options };
@@ -52,7 +52,7 @@ pub fn noise_feature(
             crate::linalg::scale(&mut noise, sigma);
             let noisy = design.replacing(replicate % width, Column::from(&noise[..]))?;
             Ok(models_by_size(
-                &path::solve(&noisy, response, &options, runtime)?,
+                &solve::exact_path(&noisy, response, &options, runtime)?,
                 width,
                 sizes,
                 rule,
@@ -74,7 +74,8 @@ pub fn noise_feature(
 
 /// A path stopped by its least lambda keeps its last model for all larger sizes.
 fn models_by_size(path: &Path, width: usize, sizes: usize, rule: Rule) -> Models {
-    let (mut models, mut columns) = (vec![None; sizes], Vec::with_capacity(path.columns.len()));
+    let (mut models, mut columns) =
+        (vec![None; sizes], Vec::with_capacity(path.knots().columns.len()));
     let mut keep = |model: &[usize]| {
         columns.extend_from_slice(model);
         Some(columns.len() - model.len()..columns.len())

@@ -1,14 +1,14 @@
 //! Kopszak's comparison of sign estimators, on columns as given and with no intercept.
 
 use super::Replicates;
-use crate::design::{Design, Response};
-use crate::error::Result;
-use crate::knockoff::Controls;
+use crate::base::error::Result;
+use crate::base::random::{Generator, normals};
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response};
+use crate::knockoff::{Controls, Moments, Population};
 use crate::linalg::largest_magnitude;
-use crate::path::{self, Options, Path};
-use crate::random::{Generator, normals};
-use crate::runtime::Runtime;
 use crate::signs::{Selector, Verdict};
+use crate::solve::{self, Options, Path};
 use crate::theory::Pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,15 +27,19 @@ pub enum Estimator {
 }
 
 /// One size and magnitude of the true coefficients, in unit noise.
-pub struct Cell<'a> {
-    pub design: &'a Design<'a>,
-    pub estimators: &'a [Estimator],
+pub struct Cell {
+    pub estimators: Vec<Estimator>,
     pub size: usize,
     pub magnitude: f64,
-    pub positive: bool,
+    pub positive_effects: bool,
     pub lambda: f64,
     pub lambda_amp: f64,
-    pub runtime: &'a Runtime,
+}
+
+pub struct Simulation<'a> {
+    design: Design<'a>,
+    cell: Cell,
+    runtime: &'a Runtime,
 }
 
 /// A simulated response, and the true sign of each column.
@@ -47,17 +51,21 @@ struct Draw {
 const AS_GIVEN: Options = Options { standardize: false, ..Options::LASSO };
 
 impl Estimator {
-    pub fn uses_controls(self) -> bool {
+    fn uses_controls(self) -> bool {
         matches!(self, Self::PursuitKnockoff | Self::LassoKnockoff | Self::HalfLassoKnockoff)
     }
 }
 
-impl Cell<'_> {
+impl<'a> Simulation<'a> {
+    pub fn new(design: &'a Design<'a>, cell: Cell, runtime: &'a Runtime) -> Result<Self> {
+        Ok(Self { design: design.for_many_fits(runtime)?, cell, runtime })
+    }
+
     fn lambda_of(&self, estimator: Estimator) -> f64 {
         match estimator {
-            Estimator::Lasso => self.lambda,
-            Estimator::Adaptive | Estimator::LassoKnockoff => self.lambda_amp,
-            Estimator::HalfLassoKnockoff => 0.5 * self.lambda_amp,
+            Estimator::Lasso => self.cell.lambda,
+            Estimator::Adaptive | Estimator::LassoKnockoff => self.cell.lambda_amp,
+            Estimator::HalfLassoKnockoff => 0.5 * self.cell.lambda_amp,
             Estimator::Pursuit | Estimator::PursuitKnockoff => 0.0,
             Estimator::Refit => f64::INFINITY,
         }
@@ -68,12 +76,17 @@ impl Cell<'_> {
     }
 
     fn draw(&self, generator: &mut Generator) -> Result<Draw> {
-        let pattern = Pattern::random(&self.design.varying(), self.size, self.positive, generator);
+        let pattern = Pattern::random(
+            &self.design.varying(),
+            self.cell.size,
+            self.cell.positive_effects,
+            generator,
+        );
         let mut truth = vec![0.0; self.design.width()];
         let mut y = normals(generator, self.design.height());
         for (&j, &sign) in pattern.columns.iter().zip(&pattern.signs) {
             truth[j] = sign;
-            self.design.columns()[j].add_to(&mut y, |x| sign * self.magnitude * x);
+            self.design.columns()[j].add_to(&mut y, |x| sign * self.cell.magnitude * x);
         }
         Ok(Draw { response: self.design.response(&y)?, truth })
     }
@@ -84,8 +97,8 @@ impl Cell<'_> {
         min_lambda: f64,
         penalty_factors: Option<&[f64]>,
     ) -> Result<Path> {
-        path::solve(
-            self.design,
+        solve::exact_path(
+            &self.design,
             response,
             &Options { min_lambda, penalty_factors, ..AS_GIVEN },
             self.runtime,
@@ -96,23 +109,28 @@ impl Cell<'_> {
     fn coefficients(&self, path: &Path, response: &Response, lambda: f64) -> Vec<f64> {
         let mut values = path.knots().coefficients(path.position(lambda), self.design.width());
         for (j, value) in values.iter_mut().enumerate() {
-            *value *= response.scaling.norm * self.design.scaling(j).reciprocal;
+            *value *= self.design.coefficient_unit(response, j);
         }
         values
     }
 
     /// For each round and estimator, the largest coefficient that its threshold should remove.
-    pub fn calibrate(
-        &self,
-        controls: Option<&Controls>,
-        rounds: &Replicates,
-    ) -> Result<Vec<Vec<f64>>> {
-        self.design.share_gram(self.runtime)?;
-        let with_controls = self.estimators.iter().filter(|estimator| estimator.uses_controls());
+    pub fn calibrate(&self, moments: Moments, rounds: &Replicates) -> Result<Vec<Vec<f64>>> {
+        let with_controls =
+            self.cell.estimators.iter().filter(|estimator| estimator.uses_controls());
         let lambdas: Vec<f64> = with_controls.map(|&estimator| self.lambda_of(estimator)).collect();
+        let (design, runtime, unordered) =
+            (&self.design, self.runtime, vec![0.0; self.design.height()]);
+        let population = (!lambdas.is_empty())
+            .then(|| Population::new(design, &unordered, moments, runtime))
+            .transpose()?;
+        let controls = population
+            .as_ref()
+            .map(|population| Controls::new(design, population, Controls::MOST_PER_FIT, runtime))
+            .transpose()?;
         rounds.map(self.work(), self.runtime, |_, generator| {
             let Draw { response, truth } = self.draw(generator)?;
-            let round = controls.map(|controls| {
+            let round = controls.as_ref().map(|controls| {
                 controls.round(&response, false, &lambdas, generator, self.runtime)
             });
             let mut of_controls = round.transpose()?.into_iter().flatten();
@@ -127,7 +145,7 @@ impl Cell<'_> {
                 let found = estimator.uses_controls().then(|| of_controls.next()).flatten();
                 Ok(found.unwrap_or(0.0) * response.scaling.norm)
             };
-            self.estimators.iter().map(largest).collect()
+            self.cell.estimators.iter().map(largest).collect()
         })
     }
 
@@ -138,12 +156,12 @@ impl Cell<'_> {
         fwer: f64,
         replicates: &Replicates,
     ) -> Result<Vec<Vec<[bool; 2]>>> {
-        self.design.share_gram(self.runtime)?;
-        let refit = self.estimators.contains(&Estimator::Refit);
+        let refit = self.cell.estimators.contains(&Estimator::Refit);
         let selector = refit
-            .then(|| Selector::new(self.design, self.design.width(), fwer, self.runtime))
+            .then(|| Selector::new(&self.design, self.design.width(), fwer, self.runtime))
             .transpose()?;
         let least = self
+            .cell
             .estimators
             .iter()
             .map(|&estimator| self.lambda_of(estimator))
@@ -168,16 +186,16 @@ impl Cell<'_> {
                     pairs.clone().any(|(s, &t)| s != 0.0 && s != t),
                 ])
             };
-            self.estimators.iter().zip(thresholds).map(judge).collect()
+            self.cell.estimators.iter().zip(thresholds).map(judge).collect()
         })
     }
 
     fn adaptive(&self, response: &Response, first_stage: &[f64]) -> Result<Vec<f64>> {
         let factors: Vec<f64> = first_stage.iter().map(|b| (b.abs() + 1e-7).recip()).collect();
         Ok(self.coefficients(
-            &self.path(response, self.lambda, Some(&factors))?,
+            &self.path(response, self.cell.lambda, Some(&factors))?,
             response,
-            self.lambda,
+            self.cell.lambda,
         ))
     }
 }

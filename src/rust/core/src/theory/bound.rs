@@ -1,11 +1,11 @@
 //! The bound on the chance that the lasso's signs are right, for every lambda at once.
 
-use super::conditions::{SignedSupport, snap_to_one};
-use crate::design::Design;
-use crate::error::Result;
+use super::conditions::{Pattern, SignedSupport, snap_to_one};
+use crate::base::error::{Fault, Result};
+use crate::base::random::{Generator, Seed, normals};
+use crate::base::runtime::{Runtime, blocks};
+use crate::data::Design;
 use crate::linalg::{self, Columns};
-use crate::random::{Generator, Seed, normals};
-use crate::runtime::{Runtime, blocks};
 use std::borrow::Borrow;
 
 /// For each draw of unit noise, the range of lambda in which no other column enters.
@@ -15,8 +15,38 @@ pub struct Intervals {
     draws: usize,
 }
 
+impl Intervals {
+    pub fn of_support(
+        design: &Design,
+        support: &SignedSupport,
+        draws: (usize, Seed),
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        bound_intervals(design, |_| Ok(Some(support)), draws, runtime)
+    }
+
+    /// With a random pattern of `size` columns for each draw.
+    pub fn of_size(
+        design: &Design,
+        (size, positive_effects): (usize, bool),
+        standardize: bool,
+        draws: (usize, Seed),
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let eligible = design.varying();
+        if size > eligible.len() {
+            return Err(Fault::PatternTooLarge.into());
+        }
+        let support = |generator: &mut Generator| {
+            let pattern = Pattern::random(&eligible, size, positive_effects, generator);
+            SignedSupport::new(design, &pattern, standardize, runtime)
+        };
+        bound_intervals(design, support, draws, runtime)
+    }
+}
+
 /// Draws the noise `draws` times, each with a support. A draw without one fails.
-pub fn bound_intervals<'a, S: Borrow<SignedSupport<'a>>>(
+fn bound_intervals<'a, S: Borrow<SignedSupport<'a>>>(
     design: &Design,
     support: impl Fn(&mut Generator) -> Result<Option<S>> + Sync,
     (draws, seed): (usize, Seed),

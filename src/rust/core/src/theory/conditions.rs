@@ -1,11 +1,11 @@
 //! The irrepresentability and identifiability of a sign pattern.
 
-use crate::design::{Column, Design, Response, Scaling, Span};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::random::Generator;
+use crate::base::runtime::Runtime;
+use crate::data::{Column, Design, Response, Scaling, Span};
 use crate::linalg::{add_scaled, dot, largest_magnitude, norm, scale};
-use crate::path::{self, Options};
-use crate::random::Generator;
-use crate::runtime::Runtime;
+use crate::solve::{self, Options};
 use rand::RngExt;
 
 /// Columns with their signs. A sign of zero marks a covariate, which is not penalised.
@@ -20,12 +20,13 @@ impl Pattern {
     pub fn random(
         eligible: &[usize],
         size: usize,
-        positive: bool,
+        positive_effects: bool,
         generator: &mut Generator,
     ) -> Self {
         let picks = rand::seq::index::sample(generator, eligible.len(), size);
         let columns = picks.iter().map(|k| eligible[k]).collect();
-        let signs = (0..size).map(|_| if positive || generator.random() { 1.0 } else { -1.0 });
+        let signs =
+            (0..size).map(|_| if positive_effects || generator.random() { 1.0 } else { -1.0 });
         Self { columns, signs: signs.collect() }
     }
 }
@@ -35,7 +36,7 @@ pub struct SignedSupport<'a> {
     design: &'a Design<'a>,
     pub(super) span: Span,
     /// The coordinates of `dual` in the span's basis.
-    weights: Vec<f64>,
+    coordinates: Vec<f64>,
     /// The shortest vector whose product with each column is its signed penalty factor.
     pub(super) dual: Vec<f64>,
     /// Each column's penalty factor, relative to `unit`. Infinite for those not compared.
@@ -60,27 +61,27 @@ impl<'a> SignedSupport<'a> {
         let options = Options { standardize, ..Options::default() };
         let span = Span::new(design, &pattern.columns, runtime)?;
         let mut kept = span.columns.iter().peekable();
-        let mut weights = Vec::new();
+        let mut coordinates = Vec::new();
         for (&j, &sign) in pattern.columns.iter().zip(&pattern.signs) {
             match kept.next_if_eq(&&j) {
-                Some(_) => weights.push(sign * options.shrinkage(design, j)),
+                Some(_) => coordinates.push(sign * options.shrinkage(design, j)),
                 None if sign != 0.0 => return Ok(None),
                 None => {}
             }
         }
-        let unit = Some(largest_magnitude(weights.iter().copied()))
+        let unit = Some(largest_magnitude(coordinates.iter().copied()))
             .filter(|&unit| unit > 0.0)
             .unwrap_or(1.0);
-        scale(&mut weights, unit.recip());
-        span.factor.solve_transposed(&mut weights);
+        scale(&mut coordinates, unit.recip());
+        span.triangle.solve_transposed(&mut coordinates);
         let mut dual = vec![0.0; design.height()];
-        span.basis.combine(&weights, &mut dual);
+        span.basis.combine(&coordinates, &mut dual);
         let factor = |j: usize| {
             if design.varies(j) { options.shrinkage(design, j) / unit } else { f64::INFINITY }
         };
         let mut factors: Vec<f64> = (0..design.width()).map(factor).collect();
         pattern.columns.iter().for_each(|&j| factors[j] = f64::INFINITY);
-        Ok(Some(Self { design, span, weights, dual, factors, unit }))
+        Ok(Some(Self { design, span, coordinates, dual, factors, unit }))
     }
 
     pub fn irrepresentability(&self, runtime: &Runtime) -> Result<f64> {
@@ -93,8 +94,9 @@ impl<'a> SignedSupport<'a> {
     /// One over the least L1 norm of a combination of the other columns that lies in the pattern's
     /// span and has a product of one with the dual vector.
     pub fn identifiability(&self, runtime: &Runtime) -> Result<f64> {
-        const EXACT_FIT: f64 = 1e-14;
-        let length = norm(&self.weights);
+        // The squared residual of a pursuit that has reached its target, at its resolution.
+        const REACHED: f64 = 1e-14;
+        let length = norm(&self.coordinates);
         if length == 0.0 {
             return Ok(0.0);
         }
@@ -108,8 +110,8 @@ impl<'a> SignedSupport<'a> {
         factors.resize(design.width(), 0.0);
         let options = Options { penalty_factors: Some(&factors), ..Options::default() };
         let response = Response { values: target, scaling: Scaling::UNIT };
-        let path = path::solve(&design, &response, &options, runtime)?;
-        if path.unexplained(&design, &response, false)[path.last().knot] > EXACT_FIT {
+        let path = solve::exact_path(&design, &response, &options, runtime)?;
+        if path.unexplained(&design, &response, false)[path.last().knot] > REACHED {
             return Ok(0.0);
         }
         let least_norm: f64 =
@@ -119,9 +121,10 @@ impl<'a> SignedSupport<'a> {
 
     /// Columns that, with the unit vector `target`, span the pattern's columns.
     fn rest_of_span(&self, target: &[f64]) -> Vec<Vec<f64>> {
-        let sizes = 0..self.weights.len();
-        let nearest =
-            sizes.clone().max_by(|&a, &b| self.weights[a].abs().total_cmp(&self.weights[b].abs()));
+        let sizes = 0..self.coordinates.len();
+        let nearest = sizes
+            .clone()
+            .max_by(|&a, &b| self.coordinates[a].abs().total_cmp(&self.coordinates[b].abs()));
         let off_target = |k: usize| {
             let mut vector = self.span.basis.column(k).to_vec();
             add_scaled(&mut vector, -dot(self.span.basis.column(k), target), target);

@@ -5,5 +5,5 @@ mod bound;
 mod conditions;
 
 pub use amp::lambda_amp;
-pub use bound::{Intervals, bound_intervals};
+pub use bound::Intervals;
 pub use conditions::{Pattern, SignedSupport};

@@ -1,0 +1,170 @@
+#' Use a fitted model
+#'
+#' These methods work on every fit that signlasso makes.
+#'
+#' @param object A fit.
+#' @param ... For a path, which models to use: see [coef.signlasso_path()]. For
+#'   [cv_lasso()] and [adaptive_lasso()], `lambda` and `refit`. Anything else is
+#'   an error.
+#' @param newdata A matrix, sparse matrix or data frame. Columns are matched by
+#'   name if both it and the fitted data have names, and otherwise by position.
+#'   Rows of a data frame with missing values get `NA`. If left out, the fitted
+#'   rows are used.
+#' @param covariates The fit's covariates for the new rows,
+#'   unless `newdata` holds them by name.
+#'
+#' @return `coef()` gives the intercept and then one coefficient for each
+#'   predictor, in the units of the data. `predict()`, `fitted()` and
+#'   `residuals()` give one value for each row. For a path, each result is a
+#'   matrix with a column for each model. `summary()` tabulates the non-zero
+#'   coefficients, or a path's knots. `nobs()` counts the rows that were used
+#'   and have any weight. `deviance()`, `df.residual()`, `sigma()` and `weights()` are
+#'   as for [lm()], counting each non-zero coefficient as one degree of freedom.
+#'   `update()` refits with changed arguments.
+#'
+#' @section Saved fits:
+#' A fit is a plain list with a format version, and one saved with [saveRDS()]
+#' opens in every later release. It holds the response and the columns that its
+#' models use; a [recover_signs()] fit holds every column, for its `summary()`.
+#'
+#' @examples
+#' fit <- recover_signs(y ~ ., diabetes)
+#' coef(fit)
+#' predict(fit, diabetes[1:3, ])
+#' summary(residuals(fit))
+#' @name signlasso_fit
+#' @export
+coef.signlasso_fit <- function(object, ...) {
+  models <- pick_models(object <- open_fit(object), ...)
+  simplify(coefficient_matrix(object, models), models)
+}
+
+simplify <- function(values, models, row_names = rownames(values)) {
+  if (is.null(models$labels)) {
+    return(stats::setNames(as.vector(values), row_names))
+  }
+  # Unlike an assignment, this does not copy the values.
+  structure(values, dimnames = list(row_names, models$labels))
+}
+
+#' @rdname signlasso_fit
+#' @export
+predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL) {
+  if (missing(newdata) || is.null(newdata)) {
+    return(stats::fitted(object, ...))
+  }
+  models <- pick_models(object <- open_fit(object), ...)
+  data <- prediction_data(object$training, newdata, covariates)
+  values <- if (data$rows > 0) {
+    predictions(data, models, "newdata")
+  } else {
+    matrix(0, 0, length(models$knot))
+  }
+  if (data$rows < data$given_rows) {
+    values <- values[match(seq_len(data$given_rows), data$kept), , drop = FALSE]
+  }
+  named <- !is.data.frame(newdata) || .row_names_info(newdata) > 0
+  simplify(values, models, if (named) rownames(newdata))
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats fitted
+#' @export
+fitted.signlasso_fit <- function(object, ...) {
+  values <- fitted_values(object <- open_fit(object), ...)
+  stats::napredict(object$training$na.action, values)
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats residuals
+#' @export
+residuals.signlasso_fit <- function(object, ...) {
+  values <- fitted_values(object <- open_fit(object), ...)
+  stats::naresid(object$training$na.action, object$training$y - values)
+}
+
+fitted_values <- function(object, ...) {
+  training <- stored_training(object)
+  models <- on_stored_columns(pick_models(object, ...), training)
+  simplify(predictions(training, models), models)
+}
+
+predictions <- function(data, models, argument = "x") {
+  request <- list(x = data$x, rows = data$rows, models = models_request(models))
+  call_rust("predictions", request, data, argument)$values
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats deviance
+#' @export
+deviance.signlasso_fit <- function(object, ...) {
+  values <- fitted_values(object <- open_fit(object), ...)
+  colSums((object$training$weights %||% 1) * as.matrix(object$training$y - values)^2)
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats df.residual
+#' @export
+df.residual.signlasso_fit <- function(object, ...) {
+  models <- pick_models(object <- open_fit(object), ...)
+  slopes <- coefficient_matrix(object, models)[-1, , drop = FALSE]
+  stats::nobs(object) - object$training$intercept - colSums(slopes != 0)
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats sigma
+#' @export
+sigma.signlasso_fit <- function(object, ...) {
+  freedom <- stats::df.residual(object, ...)
+  sqrt(stats::deviance(object, ...) / replace(freedom, freedom <= 0, NA))
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats weights
+#' @export
+weights.signlasso_fit <- function(object, ...) {
+  training <- open_fit(object)$training
+  if (!is.null(training$weights)) stats::napredict(training$na.action, training$weights)
+}
+
+#' @rdname signlasso_fit
+#' @export
+summary.signlasso_fit <- function(object, ...) {
+  object <- open_fit(object)
+  coefficient_table(object, pick_models(object, ...))
+}
+
+#' @rdname signlasso_fit
+#' @importFrom stats nobs
+#' @export
+nobs.signlasso_fit <- function(object, ...) {
+  training <- open_fit(object)$training
+  if (is.null(training$weights)) training$rows else sum(training$weights > 0)
+}
+
+#' @rdname signlasso_fit
+#' @param formula. Changes to the formula, as in [update.formula()].
+#' @param evaluate Whether to fit, or only return the call.
+#' @importFrom stats update
+#' @export
+update.signlasso_fit <- function(object, formula., # nolint: object_name_linter.
+                                 ..., evaluate = TRUE) {
+  caller <- parent.frame()
+  object <- open_fit(object)
+  call <- object$call
+  call <- rethrow_as("object", match.call(eval(call[[1]], caller), call))
+  if (!missing(formula.)) {
+    slot <- if ("formula" %in% names(call)) "formula" else "x"
+    old <- rethrow_as("object", eval(call[[slot]], caller))
+    if (!inherits(old, "formula") || !inherits(formula., "formula")) {
+      abort("`formula.` must be a formula, for a fit that was made with one.")
+    }
+    call[[slot]] <- update_formula(old, formula., object$training$layout$encoding$inputs)
+  }
+  changes <- as.list(substitute(list(...)))[-1]
+  if ("data" %in% names(changes) && !"data" %in% names(call)) {
+    call[[if ("formula" %in% names(call)) "x" else "y"]] <- NULL
+  }
+  call[names(changes)] <- changes
+  if (check_flag(evaluate)) eval(call, caller) else call
+}

@@ -1,0 +1,217 @@
+# Turns whatever a fitting function was given into one checked form:
+#   x           blocks of columns for Rust: vectors, matrices or a dgCMatrix
+#   layout      what the predictors are: see input-layout.R
+#   covariates  the same for the always-included columns, which end `x`
+#   y, weights, rows, intercept, and the `ids` of arguments such as `folds`
+#   kept        the numbers of the rows in use among the `given_rows`, if any were left out
+#   na.action, and how many rows each column with `missing` values took out
+#
+# `shared` is from data_arguments(). `by_row` names those arguments, in the caller's `frame`,
+# that have a value for each row and so may refer to the data.
+training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_row = NULL,
+                          frame = parent.frame()) {
+  intercept <- check_flag(intercept)
+  formula <- shared$formula
+  data <- shared$data
+  if (!missing(x) && is.call(x) && is.null(formula)) {
+    formula <- x
+    if (!missing(y)) data <- data %||% y
+  } else if (!is.null(formula) && !missing(x)) {
+    data <- data %||% x
+  }
+  source <- if (!is.null(formula)) {
+    formula_source(formula, data, covariates, intercept)
+  } else if (missing(x) || missing(y) || !is.null(data)) {
+    abort("Give either `x` and `y`, or a formula and `data`.")
+  } else {
+    table_source(x, y, covariates, intercept)
+  }
+  rows <- source$given_rows <- source$predictors$rows
+  if (!is.null(source$covariates) && source$covariates$rows != rows) {
+    abort(
+      "`covariates` has ", counted(source$covariates$rows, "row"), ", but the predictors have ",
+      rows, "."
+    )
+  }
+  for (name in by_row) {
+    value <- row_argument(name, frame, source$columns, formula)
+    if (name == "folds" && length(value) == 1) {
+      source$fold_count <- value
+    } else if (!is.null(value)) {
+      source$by_row[[name]] <- (
+        if (name == "weights") read_numbers else read_row_values
+      )(value, rows, name)
+    }
+  }
+  if (!is.null(shared)) {
+    subset <- row_argument("subset", shared$frame, source$columns, formula)
+    if (!is.null(subset)) source <- keep_source_rows(source, subset_rows(subset, rows, data %||% x))
+  }
+  # In a matrix a missing value is an error, unless `na.action` is given.
+  if (!is.null(shared$na.action) || is.null(source$predictors$matrix)) {
+    source <- omit_missing(source, shared$na.action)
+  }
+  assemble(source)
+}
+
+# The arguments that every fitting function takes in its dots.
+data_arguments <- function(..., formula = NULL, data = NULL, subset = NULL,
+                           na.action = NULL) { # nolint: object_name_linter.
+  if (nargs() > 0) {
+    check_dots_empty(...)
+    list(formula = formula, data = data, na.action = na.action, frame = environment())
+  }
+}
+
+# An argument that is evaluated among the data's columns if it mentions one, or that names one.
+row_argument <- function(name, frame, columns, formula) {
+  code <- do.call(substitute, list(as.name(name), frame))
+  if (is.null(code)) {
+    return(NULL)
+  }
+  evaluate <- function(code, enclosure) {
+    rethrow_as(name, eval(code, read_named(columns, all.vars(code)), enclosure))
+  }
+  value <- if (any(all.vars(code) %in% names(columns))) {
+    evaluate(code, environment(formula))
+  } else {
+    rethrow_as(name, frame[[name]])
+  }
+  if (inherits(value, "formula") && length(value) == 2) {
+    evaluate(value[[2]], environment(value))
+  } else if (is.character(value) && length(value) == 1 && name != "subset") {
+    read_named(columns, value)[[value]] %||% value
+  } else {
+    value
+  }
+}
+
+read_named <- function(columns, names) {
+  found <- columns[match_names(names[names %in% names(columns)], names(columns), "data")]
+  for (k in seq_along(found)) {
+    found[[k]] <- read_column(found[[k]], column_label(names(found)[[k]], "data"))
+  }
+  found
+}
+
+is_absent <- function(covariates) {
+  is.null(covariates) || (
+    length(covariates) == 0 && (is.vector(covariates) || !is.null(dim(covariates)))
+  )
+}
+
+table_source <- function(x, y, covariates, intercept) {
+  mutable <- inherits(x, "data.table") || inherits(covariates, "data.table")
+  if (is.character(covariates) && !is.matrix(covariates) && length(covariates) > 0) {
+    if (is.data.frame(x)) x <- quick_frame(as.list(x), rows = nrow(x))
+    own <- match_names(covariates, colnames(x), "x")
+    covariates <- x[, own, drop = FALSE]
+    x <- x[, -own, drop = FALSE]
+  }
+  predictors <- as_table(x, "x", intercept)
+  list(
+    predictors = predictors, y = read_numbers(y, predictors$rows, "y"), y_name = "y",
+    covariates = if (!is_absent(covariates)) as_table(covariates, "covariates", intercept),
+    intercept = intercept, mutable = mutable
+  )
+}
+
+formula_source <- function(formula, data, covariates, intercept) {
+  if (!inherits(formula, "formula") || length(formula) != 3) {
+    abort("`formula` must be a formula with a response, such as `y ~ .`.")
+  }
+  if (is.matrix(data)) data <- as.data.frame(data)
+  if (!is.null(data) && !is.list(data)) {
+    abort("`data` must be a data frame, not ", describe_value(data), ".")
+  }
+  columns <- as_columns(data)
+  response <- all.vars(formula[[2]])
+  y <- rethrow_as(
+    "formula", eval(formula[[2]], read_named(columns, response), environment(formula))
+  )
+  y_name <- deparse1(formula[[2]])
+  y <- read_numbers(y, NROW(y), y_name)
+  if (length(y) == 0) abort("`data` is empty: it has no rows.")
+  fixed <- if (!is_absent(covariates)) {
+    formula_covariates(
+      covariates, formula, columns, length(y), intercept && probe_dot(formula)$intercept
+    )
+  }
+  predictors <- formula_table(
+    formula, columns, length(y), "data", intercept, fixed$names, fixed$terms
+  )
+  if (is.null(predictors)) abort("`formula` has no predictors.")
+  list(
+    predictors = predictors, covariates = fixed$table, y = y, y_name = y_name,
+    intercept = predictors$intercept, columns = columns,
+    mutable = inherits(data, "data.table") || inherits(covariates, "data.table")
+  )
+}
+
+# The covariates' table, the columns that they use, and those of their terms that `formula` shares.
+formula_covariates <- function(covariates, formula, columns, rows, intercept) {
+  mentioned <- all.vars(formula)
+  if (inherits(covariates, "formula")) {
+    if (length(covariates) != 2) abort("`covariates` must be a one-sided formula, such as `~ age`.")
+    # Whether there is an intercept is for `formula` to say.
+    covariates[[2]] <- call("+", covariates[[2]], 1)
+    table <- formula_table(covariates, columns, rows, "data", intercept, mentioned)
+    names <- table$encoding$inputs
+    terms <- lapply(attr(table$encoding$terms, "term.labels"), str2lang)
+  } else {
+    if (is.character(covariates) && !is.matrix(covariates)) {
+      covariates <- quick_frame(
+        columns[match_names(covariates, names(columns), "data")], rows = rows
+      )
+    }
+    table <- as_table(covariates, "covariates", intercept)
+    names <- colnames(covariates)
+    terms <- lapply(intersect(names, mentioned), as.name)
+  }
+  list(
+    table = table, names = names, terms = Filter(\(term) all(all.vars(term) %in% mentioned), terms)
+  )
+}
+
+assemble <- function(source) {
+  check_finite(source$y, source$y_name, source$kept)
+  weights <- source$by_row$weights
+  if (!is.null(weights)) {
+    check_finite(weights, "weights", source$kept)
+    if (any(weights < 0) || all(weights == 0)) abort("`weights` must not be negative or all zero.")
+  }
+  covariates <- if (!is.null(source$covariates)) learn_table(source$covariates, source$intercept)
+  # Without an intercept the first factor keeps all its levels, and that one is a covariate's.
+  has_factor <- !source$intercept && any(
+    vapply(covariates$layout$encoding$codings, \(c) !is.null(c$levels), NA)
+  )
+  predictors <- learn_table(source$predictors, source$intercept || has_factor)
+  ids <- source$by_row[names(source$by_row) != "weights"]
+  for (name in names(ids)) {
+    check_finite(ifelse(is.na(ids[[name]]), NA, 0), name, source$kept)
+    ids[[name]] <- match(ids[[name]], unique(ids[[name]]))
+  }
+  list(
+    x = c(predictors$x, covariates$x), y = source$y, weights = weights,
+    rows = length(source$y), intercept = source$intercept,
+    layout = predictors$layout, covariates = covariates$layout,
+    na.action = source$na.action, missing = source$missing, kept = source$kept,
+    given_rows = source$given_rows, mutable = source$mutable, ids = ids,
+    fold_count = source$fold_count
+  )
+}
+
+check_finite <- function(values, name, kept) {
+  # The sum is the quick test, but can overflow.
+  if (!is.finite(sum(values)) && !all(is.finite(values))) {
+    row <- which(!is.finite(values))[[1]]
+    abort("`", name, "` has a missing or infinite value in row ", kept[row] %||% row, ".")
+  }
+}
+
+# The predictors alone, for functions that take no response.
+design_data <- function(x, intercept = TRUE) {
+  if (missing(x)) abort("`x` is missing, with no default.")
+  if (!is.data.frame(x)) x <- as_numeric_matrix(x, "x")
+  training_data(x, numeric(nrow(x)), NULL, intercept)
+}

@@ -1,0 +1,53 @@
+#' @rdname recover_signs
+#' @param object A fit.
+#' @export
+summary.signlasso_signs <- function(object, ...) {
+  check_dots_empty(...)
+  training <- open_fit(object)$training
+  covariates <- training$layout$width + seq_len(training$covariates$width %||% 0)
+  problem <- list(data = training, support = list(
+    columns = as.integer(c(covariates, object$selected)),
+    signs = as.double(c(0 * covariates, signs(object)[object$selected])),
+    standardize = TRUE
+  ))
+  index <- function(condition) {
+    if (length(object$selected) == 0) NA_real_ else condition_index(problem, condition)
+  }
+  structure(
+    list(
+      fit = object, sigma = object$sigma,
+      irrepresentability = index("irrepresentability"),
+      identifiability = index("identifiability")
+    ),
+    class = "signlasso_signs_summary"
+  )
+}
+
+#' @export
+print.signlasso_signs_summary <- function(x, ...) {
+  print(x$fit)
+  cat("\nNoise standard deviation: ", short(x$sigma), "\n", sep = "")
+  if (is.na(x$irrepresentability)) {
+    print_paragraph(
+      "With no confirmed signs, irrepresentability and identifiability do not apply."
+    )
+    return(invisible(x))
+  }
+  explain <- function(name, index, good, bad) {
+    print_paragraph(
+      name, " of the confirmed signs is ", short(index, 3),
+      if (index < 1) ", below 1: " else ", not below 1: ", if (index < 1) good else bad
+    )
+  }
+  explain(
+    "Irrepresentability", x$irrepresentability,
+    "the plain lasso could find them too, if the effects were strong enough.",
+    "the plain lasso would miss them at least half the time, however strong the effects."
+  )
+  explain(
+    "Identifiability", x$identifiability,
+    "a thresholded lasso recovers them once the effects are strong enough.",
+    "other predictors fit as well with no more L1 norm, so no threshold is sure to find them."
+  )
+  invisible(x)
+}

@@ -1,0 +1,54 @@
+# The opening line of a printout.
+print_heading <- function(title, fit) {
+  training <- fit$training
+  omitted <- length(training$na.action)
+  cat(
+    title, ": ", counted(training$rows, "row"),
+    if (omitted > 0) paste0(" (", omitted, " left out)"),
+    ", ", counted(training$layout$width, "predictor"),
+    if (!is.null(training$covariates)) {
+      paste0(", ", counted(training$covariates$width, "covariate"))
+    },
+    "\n",
+    sep = ""
+  )
+  if (omitted > 0) {
+    print_paragraph("Rows were left out for ", describe_missing(training$missing), ".")
+  }
+}
+
+print_paragraph <- function(...) {
+  writeLines(strwrap(paste0(...), width = min(getOption("width"), 80)))
+}
+
+print_nonzero <- function(coefficients, most = 30) {
+  nonzero <- coefficients[coefficients != 0]
+  if (length(nonzero) == 0) {
+    return(cat("Every coefficient is zero.\n"))
+  }
+  print(noquote(short(utils::head(nonzero, most))))
+  if (length(nonzero) > most) {
+    cat("and", length(nonzero) - most, "more: see coef().\n")
+  }
+}
+
+short <- function(numbers, digits = 4) {
+  vapply(numbers, format, "", digits = digits)
+}
+
+# Text to the left and numbers to the right, with no wrapping.
+print_rows <- function(table, most = 40) {
+  shown <- utils::head(table, most)
+  columns <- Map(function(name, values) {
+    numeric <- name %in% c("estimate", "std_error", "statistic")
+    format(c(name, values), justify = if (numeric) "right" else "left")
+  }, names(shown), shown)
+  writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))
+  if (nrow(table) > most) {
+    cat("  and", nrow(table) - most, "more: see as.data.frame().\n")
+  }
+}
+
+sign_symbols <- function(signs) {
+  c("-", "", "+")[sign(signs) + 2]
+}

@@ -1,0 +1,119 @@
+//! The parts that several requests share.
+
+use crate::failure::Outcome;
+use crate::memory;
+use crate::request::{Field, Indices, Numbers, expected};
+use extendr_api::prelude::*;
+use ndarray::{ArrayView2, ShapeBuilder};
+use signlasso_core::base::error::{Fault, reserve};
+use signlasso_core::base::random::Seed;
+use signlasso_core::base::runtime::Runtime;
+use signlasso_core::data::{Column, Design, Response, Rows};
+use signlasso_core::knockoff::Moments;
+use signlasso_core::solve::{Kind, Knots, Options, Position};
+
+/// The columns of a list of vectors, matrices and sparse matrices, each of `rows` rows.
+pub fn columns(blocks: &List, rows: usize) -> Outcome<Vec<Column<'static>>> {
+    let mut columns = Vec::new();
+    for block in blocks.values() {
+        let whole = block.len() % rows == 0;
+        reserve(&mut columns, block.len() / rows)?;
+        if let Some(values) = memory::reals(&block).filter(|_| whole) {
+            columns.extend(values.chunks_exact(rows).map(Column::from));
+        } else if let Some(values) = memory::integers(&block).filter(|_| whole) {
+            columns.extend(values.chunks_exact(rows).map(Column::Integer));
+        } else {
+            columns.extend(expected(sparse_columns(&block), "numbers in equal columns")?);
+        }
+    }
+    Ok(columns)
+}
+
+fn sparse_columns(matrix: &Robj) -> Option<impl Iterator<Item = Column<'static>> + use<>> {
+    let starts = memory::integers(&matrix.get_attrib("p")?)?;
+    let rows = memory::integers(&matrix.get_attrib("i")?)?;
+    let values = memory::reals(&matrix.get_attrib("x")?)?;
+    let ranges = starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
+    Some(ranges.map(|range| Column::Sparse { rows: &rows[range.clone()], values: &values[range] }))
+}
+
+request!(Data {
+    x: List,
+    y: Numbers,
+    weights: Option<Numbers>,
+    intercept: bool,
+    /// The columns after this many are covariates.
+    predictors: usize,
+});
+
+impl Data {
+    pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
+        let rows = Rows::new(self.y.len(), self.weights, self.intercept);
+        Ok(Design::new(columns(&self.x, self.y.len())?, rows, runtime)?)
+    }
+
+    pub fn problem(&self, runtime: &Runtime) -> Outcome<(Design<'static>, Response)> {
+        let design = self.design(runtime)?;
+        let response = design.response(self.y)?;
+        Ok((design, response))
+    }
+}
+
+choice!(Kind { "lasso" => Lasso, "lar" => Lar, "stagewise" => Stagewise, "stepwise" => Stepwise });
+
+request!(Penalty { kind: Kind, standardize: bool, penalty_factor: Option<Numbers>, positive: bool, ridge: f64 });
+
+impl Penalty {
+    pub fn options(&self, predictors: usize) -> Options<'static> {
+        let Self { kind, standardize, penalty_factor, positive, ridge } = *self;
+        Options {
+            kind,
+            standardize,
+            penalty_factors: penalty_factor,
+            predictors,
+            positive,
+            ridge,
+            ..Options::LASSO
+        }
+    }
+}
+
+request!(SavedKnots { start: &'static [i32], index: &'static [i32], value: Numbers, intercept: Numbers });
+
+impl SavedKnots {
+    /// They may have been tampered with.
+    pub fn checked(&self, width: usize) -> Outcome<(Knots<'static>, Numbers)> {
+        let knots = Knots { starts: self.start, columns: self.index, values: self.value };
+        Ok((knots.checked(self.intercept.len(), width)?, self.intercept))
+    }
+}
+
+request!(Models { knots: SavedKnots, knot: Indices, fraction: Numbers });
+
+impl Models {
+    pub fn positions(&self) -> Outcome<Vec<Position>> {
+        let position = |(&knot, &fraction): (&usize, &f64)| {
+            let within = knot + usize::from(fraction > 0.0) < self.knots.intercept.len();
+            Ok(within.then_some(Position { knot, fraction }).ok_or(Fault::DamagedKnots)?)
+        };
+        self.knot.0.iter().zip(self.fraction).map(position).collect()
+    }
+}
+
+request!(Known { mean: Option<Numbers>, covariance: Option<Numbers> });
+
+impl Known {
+    pub fn moments(&self, width: usize) -> Outcome<Moments<'static>> {
+        let square = |values| {
+            expected(ArrayView2::from_shape((width, width).f(), values).ok(), "a square matrix")
+        };
+        Ok(Moments { means: self.mean, covariance: self.covariance.map(square).transpose()? })
+    }
+}
+
+/// Two 32-bit halves.
+impl Field for Seed {
+    fn read(value: &Robj) -> Outcome<Self> {
+        Ok(Self(Numbers::read(value)?.iter().fold(0, |seed, &half| seed << 32 | half as u64)))
+    }
+}

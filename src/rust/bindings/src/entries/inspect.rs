@@ -1,0 +1,62 @@
+//! Looks at the machine and at the data, with no model.
+
+use crate::arguments::Data;
+use crate::failure::Outcome;
+use crate::memory;
+use crate::output::{self, numbers};
+use extendr_api::prelude::*;
+use signlasso_core::base::runtime::Runtime;
+use signlasso_core::data::{Adjusted, Column};
+use signlasso_core::study;
+
+pub fn available_cores((): (), _: &Runtime) -> Outcome<List> {
+    Ok(list!(cores = std::thread::available_parallelism().map_or(1, |count| count.get() as i32)))
+}
+
+request!(Table { columns: List });
+
+/// Which columns are bare numbers or logicals, and which of those are all finite. R would take a
+/// closure call for each.
+pub fn inspect_columns(table: Table, runtime: &Runtime) -> Outcome<List> {
+    let bare = |column: Robj| {
+        if column.has_attrib(class_symbol()) || column.has_attrib(dim_symbol()) {
+            return None;
+        }
+        let real = memory::reals(&column).map(Column::from);
+        real.or_else(|| memory::integers(&column).map(Column::Integer))
+    };
+    let columns: Vec<Option<Column>> = table.columns.values().map(bare).collect();
+    let work = columns.iter().flatten().map(Column::stored).sum();
+    let is_finite = |column: &Option<Column>| {
+        column.as_ref().is_some_and(|values| values.first_unusable().is_none())
+    };
+    let finite = runtime.map(columns.chunks(64), work, |block| {
+        Ok(block.iter().map(is_finite).collect::<Vec<bool>>())
+    })?;
+    Ok(list!(
+        bare = columns.iter().map(Option::is_some).collect::<Vec<bool>>(),
+        finite = finite.concat()
+    ))
+}
+
+request!(OnData { data: Data });
+
+pub fn correlations(OnData { data }: OnData, runtime: &Runtime) -> Outcome<List> {
+    Ok(list!(values = output::matrix(&*data.design(runtime)?.gram(runtime)?)?))
+}
+
+pub fn standardize(OnData { data }: OnData, runtime: &Runtime) -> Outcome<List> {
+    let design = data.design(runtime)?;
+    let fill = |j: usize, target: &mut [f64]| study::standardize(&design, j, target);
+    let values = output::matrix_by_columns(design.height(), design.width(), fill)?;
+    Ok(list!(values = values, varying = design.varying().len() as i32))
+}
+
+/// The predictors and the response, less their regression on the covariates.
+pub fn adjust(OnData { data }: OnData, runtime: &Runtime) -> Outcome<List> {
+    let (whole, mut y) = (data.design(runtime)?, data.y.to_vec());
+    let adjusted = Adjusted::new(&whole, data.predictors, runtime)?;
+    adjusted.adjust(&mut y)?;
+    let fill = |j: usize, target: &mut [f64]| adjusted.design.columns()[j].write(0, target, |x| x);
+    Ok(list!(x = output::matrix_by_columns(y.len(), data.predictors, fill)?, y = numbers(&y)?))
+}

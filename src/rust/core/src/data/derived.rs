@@ -1,0 +1,95 @@
+//! Designs that differ a little from another, and inherit its Gram matrix if it has one.
+
+use super::{Column, Design};
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::linalg::{self, Columns, Matrix, add_cross_product};
+use std::ops::Range;
+
+impl Design<'_> {
+    /// This design with more columns after its own.
+    pub fn extended<'b>(&'b self, more: Vec<Column<'b>>) -> Result<Design<'b>> {
+        self.spliced(self.width()..self.width(), more)
+    }
+
+    /// This design with another column in place of column `j`.
+    pub fn replacing<'b>(&'b self, j: usize, column: Column<'b>) -> Result<Design<'b>> {
+        self.spliced(j..j + 1, vec![column])
+    }
+
+    /// The columns that stay must keep their positions.
+    fn spliced<'b>(&'b self, old: Range<usize>, mut new: Vec<Column<'b>>) -> Result<Design<'b>> {
+        let fresh = old.start..old.start + new.len();
+        let measure = |(column, j): (&mut Column, usize)| column.scaling(&self.rows, j);
+        let measured: Result<Vec<_>> = new.iter_mut().zip(fresh.clone()).map(measure).collect();
+        let mut columns: Vec<Column> = self.columns.iter().map(Column::borrowed).collect();
+        let mut scalings = self.scalings.clone();
+        columns.splice(old.clone(), new);
+        scalings.splice(old, measured?);
+        let mut design = Design::assemble(columns, scalings, self.rows.clone());
+        if let Some(known) = self.known_gram() {
+            let loaded = design.load_all(fresh.clone())?;
+            let products = design.products(&loaded, &Runtime::default())?;
+            let entry = |i: usize, j: usize| match (fresh.contains(&i), fresh.contains(&j)) {
+                (_, true) => products[(i, j - fresh.start)],
+                (true, false) => products[(j, i - fresh.start)],
+                (false, false) => known[(i, j)],
+            };
+            design.gram = Some(linalg::from_fn(design.width(), design.width(), entry)?.into());
+        }
+        Ok(design)
+    }
+
+    /// This design centred and scaled afresh without the listed rows, which increase.
+    pub fn without_rows(&self, held_out: &[usize], runtime: &Runtime) -> Result<Design<'_>> {
+        let mut kept = vec![1.0; self.height()];
+        held_out.iter().for_each(|&i| kept[i] = 0.0);
+        let columns = self.columns.iter().map(Column::borrowed).collect();
+        let mut design = Design::new(columns, self.rows.reweighted(|i| kept[i]), runtime)?;
+        // Subtraction loses the digits of a column that varies almost only on the held-out rows.
+        let survives =
+            |j: usize| !design.varies(j) || design.scalings[j].norm > 0.1 * self.scalings[j].norm;
+        if let Some(known) = self.known_gram()
+            && !self.is_sparse()
+            && (0..self.width()).all(survives)
+        {
+            design.gram = Some(self.gram_without(known, held_out, &design, runtime)?.into());
+        }
+        Ok(design)
+    }
+
+    fn gram_without(
+        &self,
+        known: &Matrix,
+        held_out: &[usize],
+        rest: &Design,
+        runtime: &Runtime,
+    ) -> Result<Matrix> {
+        // The held-out rows, then one more that moves the centre to the remaining rows' mean.
+        let mut removed = linalg::zeros(held_out.len() + 1, self.width())?;
+        for j in 0..self.width() {
+            let (old, new, target) = (self.scalings[j], rest.scalings[j], removed.col_mut(j));
+            self.columns[j].gather(held_out, target);
+            for (x, &i) in target.iter_mut().zip(held_out) {
+                *x =
+                    ((*x - old.center) - old.remainder) * old.reciprocal * self.rows.root_weight(i);
+            }
+            let shift = (new.center - old.center) + (new.remainder - old.remainder);
+            target[held_out.len()] = shift * old.reciprocal * rest.rows.total.sqrt();
+        }
+        let stretch: Vec<f64> = self
+            .scalings
+            .iter()
+            .zip(&rest.scalings)
+            .map(|(old, new)| old.norm * new.reciprocal)
+            .collect();
+        let mut gram = linalg::from_fn(self.width(), self.width(), |i, j| known[(i, j)])?;
+        add_cross_product(gram.view_mut(), -1.0, removed.view(), runtime)?;
+        for j in 0..self.width() {
+            let lower = gram.col_mut(j)[j..].iter_mut().zip(&stretch[j..]);
+            lower.for_each(|(entry, own)| *entry *= own * stretch[j]);
+        }
+        linalg::mirror_lower(&mut gram);
+        Ok(gram)
+    }
+}

@@ -1,0 +1,116 @@
+//! Products that involve every column of the design.
+
+use super::{Column, Design};
+use crate::base::error::{Result, ensure_memory};
+use crate::base::runtime::{Runtime, blocks};
+use crate::linalg::{self, Columns, Matrix, add_product, add_scaled};
+use ndarray::{ArrayView2, s};
+use std::ops::Range;
+
+impl Design<'_> {
+    /// Calls `fill(columns, slots)` for blocks of columns, which together fill one slot for each.
+    pub fn map_columns(
+        &self,
+        runtime: &Runtime,
+        fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; self.width()];
+        let width = self.block_width();
+        let parts = blocks(self.width(), width).zip(values.chunks_mut(width));
+        runtime.map(parts, self.stored, |(columns, slots)| {
+            fill(columns, slots);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
+    /// `Zᵀv` for a centred vector.
+    pub fn correlations(&self, vector: &[f64], runtime: &Runtime) -> Result<Vec<f64>> {
+        let probe = self.probe(vector);
+        self.map_columns(runtime, |columns, slots| self.dots(columns, &probe, slots))
+    }
+
+    /// `Σ z⁴` for each unit-norm column: it rests on about the reciprocal of that many rows.
+    pub fn kurtoses(&self, runtime: &Runtime) -> Result<Vec<f64>> {
+        let squared = self.rows.reweighted(|i| self.rows.weight(i));
+        let rows = if self.rows.weights.is_some() { &squared } else { &self.rows };
+        self.map_columns(runtime, |columns, slots| {
+            for (j, slot) in columns.zip(slots) {
+                let (mean, reciprocal) = (self.scalings[j].mean(), self.scalings[j].reciprocal);
+                *slot = self.columns[j].weighted_sum(rows, |x| ((x - mean) * reciprocal).powi(4));
+            }
+        })
+    }
+
+    /// The caller's listed columns, each plus its column of `shifts` times `stretch(column)`.
+    pub fn shifted(
+        &self,
+        listed: &[usize],
+        mut shifts: Matrix,
+        stretch: impl Fn(usize) -> f64,
+    ) -> Matrix {
+        for (k, &j) in listed.iter().enumerate() {
+            linalg::scale(shifts.col_mut(k), stretch(j));
+            self.columns[j].add_to(shifts.col_mut(k), |x| x);
+        }
+        shifts
+    }
+
+    /// The listed unit-norm columns side by side.
+    pub fn load_all(&self, columns: impl ExactSizeIterator<Item = usize>) -> Result<Matrix> {
+        let mut matrix = linalg::zeros(self.height(), columns.len())?;
+        columns.enumerate().for_each(|(k, j)| self.load(j, matrix.col_mut(k)));
+        Ok(matrix)
+    }
+
+    /// Passes `VᵀZ`, for centred vectors V, to `reduce` in blocks of columns that are never all
+    /// held at once.
+    pub fn reduce_products<T: Send>(
+        &self,
+        vectors: ArrayView2<f64>,
+        runtime: &Runtime,
+        reduce: impl Fn(Range<usize>, Matrix) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let count = vectors.ncols();
+        let weighted_rows = |k: usize, i: usize| vectors[(i, k)] * self.rows.root_weight(i);
+        let by_row = if self.is_sparse() {
+            Some(linalg::from_fn(count, self.height(), weighted_rows)?)
+        } else {
+            None
+        };
+        let width = self.block_width().clamp(48, 512);
+        runtime.map(blocks(self.width(), width), self.stored * count / 4, |columns| {
+            let mut block = linalg::zeros(count, columns.len())?;
+            if let Some(by_row) = &by_row {
+                for (k, j) in columns.clone().enumerate() {
+                    let (target, scaling) = (block.col_mut(k), self.scalings[j]);
+                    let dense = !matches!(self.columns[j], Column::Sparse { .. });
+                    let center = if dense { scaling.center } else { 0.0 };
+                    self.columns[j].for_each(|i, x| {
+                        add_scaled(target, (x - center) * scaling.reciprocal, by_row.col(i));
+                    });
+                }
+            } else {
+                let loaded = self.load_all(columns.clone())?;
+                add_product(block.view_mut(), 1.0, vectors.t(), loaded.view());
+            }
+            Ok(reduce(columns, block))
+        })
+    }
+
+    /// `ZᵀV` for centred vectors V.
+    pub fn products(&self, vectors: &Matrix, runtime: &Runtime) -> Result<Matrix> {
+        let mut result = linalg::zeros(self.width(), vectors.ncols())?;
+        if vectors.ncols() <= 2 {
+            for k in 0..vectors.ncols() {
+                result.col_mut(k).copy_from_slice(&self.correlations(vectors.col(k), runtime)?);
+            }
+            return Ok(result);
+        }
+        ensure_memory(result.len() as f64)?;
+        for (columns, block) in self.reduce_products(vectors.view(), runtime, |c, b| (c, b))? {
+            result.slice_mut(s![columns, ..]).assign(&block.t());
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,100 @@
+//! A 16-bit copy of the design, whose inner products are cheap and have a known error.
+
+use super::Design;
+use crate::base::error::{Result, ensure_memory};
+use crate::base::runtime::Runtime;
+use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize, vectorized};
+use std::sync::OnceLock;
+
+/// The length that unit vectors are stretched to. By Cauchy-Schwarz, products fit in 32 bits.
+const LENGTH: f64 = 32_000.0;
+
+pub struct Sketch {
+    values: Vec<i16>,
+    height: usize,
+}
+
+/// A vector rounded as the sketch's columns are.
+#[derive(Default)]
+pub struct Rounded {
+    values: Vec<i16>,
+    unit: f64,
+}
+
+impl Sketch {
+    /// Bounds the error of a product with a unit vector: half a step on each row of both factors.
+    pub fn error(&self) -> f64 {
+        let each = 0.5 * (self.height as f64).sqrt() / LENGTH;
+        each * (2.0 + each)
+    }
+
+    pub fn round(&self, vector: &[f64], rounded: &mut Rounded) {
+        let length = norm(vector).max(1e-300);
+        rounded.values.resize(self.height, 0);
+        quantize(vector, LENGTH / length, &mut rounded.values);
+        rounded.unit = length / (LENGTH * LENGTH);
+    }
+
+    /// Approximates the inner product of `column(k)` with the rounded vector, in slot `k`.
+    pub fn dots(&self, column: impl Fn(usize) -> usize, vector: &Rounded, target: &mut [f64]) {
+        // Four long streams read memory faster than four neighbouring columns do.
+        let (last, stride) = (target.len().saturating_sub(1), target.len().div_ceil(4));
+        let values = |k: usize| &self.values[column(k) * self.height..][..self.height];
+        vectorized(
+            #[inline(always)]
+            || {
+                for k in 0..stride {
+                    let slots = [0, 1, 2, 3].map(|stream| last.min(k + stream * stride));
+                    let [products] = integer_dots([&vector.values], slots.map(values));
+                    for (slot, product) in slots.into_iter().zip(products) {
+                        target[slot] = f64::from(product) * vector.unit;
+                    }
+                }
+            },
+        );
+    }
+}
+
+impl Design<'_> {
+    pub fn sketch(&self, runtime: &Runtime) -> Result<&Sketch> {
+        cached(&self.sketch, || {
+            let height = self.height().next_multiple_of(INTEGER_LANES);
+            ensure_memory(height as f64 * self.width() as f64 / 4.0)?;
+            let mut values = vec![0; height * self.width()];
+            #[cfg(target_os = "linux")]
+            ask_for_huge_pages(&mut values);
+            let width = self.block_width();
+            let blocks = values.chunks_mut(width * height).enumerate();
+            runtime.map(blocks, 2 * self.stored, |(b, block)| {
+                let mut column = vec![0.0; self.height()];
+                for (j, target) in (b * width..).zip(block.chunks_exact_mut(height)) {
+                    self.load(j, &mut column);
+                    quantize(&column, LENGTH, target);
+                }
+                Ok(())
+            })?;
+            Ok(Sketch { values, height })
+        })
+    }
+}
+
+/// Page faults would otherwise take a quarter of a short path on a large design.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(values: &mut [i16]) {
+    const HUGE_PAGE: usize = 1 << 21;
+    let skipped = values.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(aligned) = values.get_mut(skipped..) {
+        let bytes = size_of_val(aligned) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range lies within the slice, and this advice leaves its contents alone.
+        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// Fills `cell` once. Threads that race build the same value.
+fn cached<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = build()?;
+    Ok(cell.get_or_init(|| value))
+}

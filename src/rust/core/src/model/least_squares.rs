@@ -1,0 +1,56 @@
+//! Least squares on chosen columns.
+
+use super::Estimate;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response, Span};
+use crate::linalg::{Columns, norm};
+use crate::solve::{Knots, Position};
+
+pub struct LeastSquares {
+    pub estimate: Estimate,
+    pub sigma: f64,
+    span: Span,
+}
+
+impl LeastSquares {
+    /// A column that depends on those before it gets a coefficient of zero.
+    pub fn new(
+        design: &Design,
+        response: &Response,
+        columns: &[usize],
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let span = Span::new(design, columns, runtime)?;
+        let (coefficients, residual) = span.fit(&response.values);
+        let terms = span.columns.iter().copied().zip(coefficients);
+        let freedom = design.rows().dimension().saturating_sub(span.columns.len()).max(1);
+        let sigma = norm(&residual) * response.scaling.norm / (freedom as f64).sqrt();
+        Ok(Self { estimate: Estimate::new(design, response, terms)?, sigma, span })
+    }
+
+    /// For each column of the design, and zero for those not in the fit.
+    pub fn standard_errors(&self, design: &Design, runtime: &Runtime) -> Result<Vec<f64>> {
+        let inverse = self.span.triangle.inverse_transposed(runtime)?;
+        let mut errors = vec![0.0; design.width()];
+        for (k, &j) in self.span.columns.iter().enumerate() {
+            errors[j] = self.sigma * norm(inverse.col(k)) * design.scaling(j).reciprocal;
+        }
+        Ok(errors)
+    }
+}
+
+/// Least squares on the columns that are in the model at each position.
+pub fn refit(
+    design: &Design,
+    response: &Response,
+    knots: Knots,
+    positions: &[Position],
+    runtime: &Runtime,
+) -> Result<Vec<Estimate>> {
+    runtime.map(positions.iter(), positions.len() * design.stored(), |&position| {
+        let coefficients = knots.coefficients(position, design.width());
+        let support: Vec<usize> = (0..design.width()).filter(|&j| coefficients[j] != 0.0).collect();
+        Ok(LeastSquares::new(design, response, &support, runtime)?.estimate)
+    })
+}

@@ -1,0 +1,14 @@
+//! Minimises `½‖y - a - Xb‖² + λ Σ fⱼ|bⱼ| + ½ ridge ‖b‖²`.
+
+mod homotopy;
+mod knots;
+mod options;
+mod path;
+mod penalty;
+mod summary;
+
+pub use homotopy::{Route, exact_path, wants_gram};
+pub use knots::{Change, KnotStore, Knots, Position};
+pub use options::{Kind, Options};
+pub use path::{Path, Stop};
+pub use summary::Summary;
