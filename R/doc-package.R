@@ -36,6 +36,7 @@
 #' | Variables in a formula, not counting plain numeric columns under a dot | 5,000 |
 #' | Terms from interactions of a dot | 50,000 |
 #' | Values in the columns made from factors and interactions | 250 million |
+#' | Intervals in one call | 5,000 |
 #' | Columns for knockoffs | 5,000 |
 #' | Columns for knockoff thresholds | 2,000 |
 #' | Replicates in one call, over all cells | 10 million |

@@ -1,8 +1,15 @@
 # Brings fits that earlier releases saved up to the current format. Step k takes format k to k + 1.
 
+migrate <- function(object) {
+  steps <- migrations[object$format:(fit_format - 1)]
+  fit <- Reduce(\(fit, step) step(fit), steps, unclass(object))
+  if (!is.null(fit[["path"]])) fit$path <- open_fit(fit$path)
+  fit$format <- fit_format
+  seal_fit(fit, class(object))
+}
+
 migrations <- list(
   function(fit) {
-    if (!is.null(fit[["path"]])) fit$path <- open_fit(fit$path)
     if (!is.null(fit[["knots"]])) names(fit$knots)[names(fit$knots) == "offset"] <- "intercept"
     if (!is.null(fit[["options"]])) {
       fit$size <- diff(fit$knots$start)
@@ -20,6 +27,16 @@ migrations <- list(
       }
     }
     fit$training <- training
+    fit
+  },
+  # Signs had no p-values, and their estimates were the chosen model's coefficients.
+  function(fit) {
+    if (!is.null(fit[["verdict"]])) {
+      unknown <- rep(NA_real_, length(fit$column))
+      fit$estimate <- fit$knots$value[match(fit$column, fit$knots$index + 1L)]
+      fit[c("df", "p_value", "decisive_rows")] <- list(unknown, unknown, vector("list", length(unknown)))
+      fit$settings <- list(fwer = fit$fwer, terms = fit$training$layout$term, clusters = NULL, robust = TRUE)
+    }
     fit
   }
 )

@@ -2,7 +2,7 @@
 # sparse `knots` of a path, even when there is only one.
 
 # Raise this, and add one of the `migrations`, when stored fields change meaning.
-fit_format <- 2L
+fit_format <- 3L
 
 # Of the predictors only those `used` are kept, unless that would save little.
 new_fit <- function(class, data, call, fields, used = NULL) {
@@ -20,7 +20,7 @@ new_fit <- function(class, data, call, fields, used = NULL) {
   if (isTRUE(data$mutable)) {
     data$x <- lapply(data$x, \(block) if (is.null(dim(block))) c(block) else block)
   }
-  data$mutable <- data$ids <- data$fold_count <- NULL
+  data[c("mutable", "ids", "fold_count", "row_names")] <- NULL
   seal_fit(
     c(fields, list(training = data, call = call, format = fit_format)), c(class, "signlasso_fit")
   )
@@ -48,12 +48,7 @@ open_fit <- function(object, name = "object") {
       "` is missing or altered."
     )
   }
-  if (format == fit_format) {
-    return(object)
-  }
-  fit <- Reduce(\(fit, step) step(fit), migrations[format:(fit_format - 1)], unclass(object))
-  fit$format <- fit_format
-  seal_fit(fit, class(object))
+  if (format == fit_format) object else migrate(object)
 }
 
 # The names of predictors, and then of covariates.

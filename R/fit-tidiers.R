@@ -10,7 +10,9 @@
 #' @param newdata New rows to predict.
 #'
 #' @return Data frames. `tidy()` has a row for each non-zero coefficient of each
-#'   model, with `term` and `estimate`; for a path, also `step` and `lambda`.
+#'   model, with `term` and `estimate`; for a path, also `step` and `lambda`. For
+#'   [recover_signs()], a chosen predictor's estimate is that of its test, with the
+#'   `std.error`, `statistic`, adjusted `p.value`, `conf.low` and `conf.high`.
 #'   `glance()` has one row. `augment()` adds `.fitted` and, for the fitted rows,
 #'   `.resid`.
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
@@ -27,6 +29,11 @@ tidy.signlasso_fit <- function(x, ...) { # nolint: object_name_linter.
 
 # A row for each non-zero coefficient of each model.
 coefficient_table <- function(fit, models) {
+  UseMethod("coefficient_table")
+}
+
+#' @export
+coefficient_table.signlasso_fit <- function(fit, models) {
   values <- coefficient_matrix(fit, models)
   at <- which(values != 0, arr.ind = TRUE, useNames = FALSE)
   table <- list(term = rownames(values)[at[, 1]], estimate = values[at])

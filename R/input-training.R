@@ -51,7 +51,11 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
   if (!is.null(shared$na.action) || is.null(source$predictors$matrix)) {
     source <- omit_missing(source, shared$na.action)
   }
-  assemble(source)
+  c(assemble(source), list(row_names = own_row_names(data %||% if (is.null(formula)) x)))
+}
+
+own_row_names <- function(data) {
+  if (!is.data.frame(data)) dimnames(data)[[1]] else if (.row_names_info(data) > 0) attr(data, "row.names")
 }
 
 # The arguments that every fitting function takes in its dots.
@@ -137,6 +141,7 @@ formula_source <- function(formula, data, covariates, intercept) {
       covariates, formula, columns, length(y), intercept && probe_dot(formula)$intercept
     )
   }
+  if (is.name(formula[[2]]) && response %in% fixed$names) abort("`covariates` includes the response.")
   predictors <- formula_table(
     formula, columns, length(y), "data", intercept, fixed$names, fixed$terms
   )

@@ -2,36 +2,47 @@
 #'
 #' Finds the signs of the coefficients of a linear model, with no tuning and no
 #' known noise level, also when there are more predictors than rows. A sign is
-#' *confirmed* only if it survives every check below. The same call always gives
-#' the same answer.
+#' *confirmed* if its p-value, adjusted for all the predictors by Holm's method, is
+#' at most `fwer`. The same call always gives the same answer.
 #'
-#' @section The default method:
-#' With \eqn{\alpha} = `fwer` and \eqn{q(d, u)} the upper \eqn{u} quantile of
-#' Student's t on \eqn{d} degrees of freedom:
+#' @section The test:
+#' With at least four rows for each predictor, each is tested beside all the others,
+#' as in [lm()]. Otherwise the test is by double selection:
 #'
-#' 1. **Choose a model.** Among thresholded lasso fits along the path, improved by
-#'    single adds, drops and swaps, minimise over models of \eqn{m} predictors
-#'    \deqn{\log RSS + \sum_{i=1}^m
-#'      \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
-#'      log RSS + sum(log(1 + q(n-1-i, alpha / (2 (p-i+1)))^2 / (n-1-i))).}
-#' 2. **Test each predictor.** Its refitted t statistic must pass
-#'    \eqn{q(n-2-m, \alpha / (2p))}.
-#' 3. **Look for rivals.** It must stay significant beside any one other column,
-#'    beside a blend of the columns it is correlated with, and beside a factor that
-#'    all columns share. Those that explain it away are its *rivals*. A significant
-#'    predictor with rivals is a finding about the group: one of these matters.
-#' 4. **Set aside thin columns**, which vary on fewer than about five rows.
-#' 5. **Permute residuals**, in case the noise is skewed or has outliers.
+#' 1. **What predicts the response.** Among thresholded lasso fits, improved by single
+#'    adds, drops and swaps, take the model in which every predictor passes
+#'    Bonferroni's test. Leading principal components may join it, to stand for many
+#'    faint effects. So do the predictors that pass in the full model, if it exists.
+#' 2. **What predicts the predictor.** Search in the same way, with the predictor
+#'    itself as the response.
+#' 3. **Test it beside both,** so that it cannot stand in for other columns.
 #'
-#' @section Assumptions:
-#' The model is linear, at most about \eqn{(n - 1) / 2} predictors matter, and the
-#' noise is independent with constant variance, or variance inversely proportional
-#' to `weights`. "Matters" means given all the other columns: a cause that was not
-#' measured shows up through the columns correlated with it.
+#' A factor or spline enters whole, so each level's sign is a contrast with the
+#' reference level. Neighbouring 0/1 columns that never overlap count as a factor. A
+#' predictor that is significant in the chosen model, but not beside the columns that
+#' predict it, has those as its *rivals*: one of the group matters.
 #'
-#' The error rate is **measured, not proven**. In simulations on independent,
-#' correlated and rare-variant designs it was within Monte Carlo error of `fwer` or
-#' below.
+#' @section The noise:
+#' Unless `robust = FALSE`, these are allowed for when the data show them, and the
+#' printout says which were:
+#'
+#' | What | How |
+#' |---|---|
+#' | Unequal variance | The weaker of the classical and the sandwich (HC3) test. |
+#' | `weights` | Always the sandwich, because they may be sampling weights. |
+#' | Outliers or skew | The test must also pass on the residuals' normal scores. |
+#' | Neighbouring rows | An autoregression, by restricted likelihood, filters `x` and `y`. |
+#' | Clusters | The CR2 sandwich, for `cluster` or for rows on which a column is constant. |
+#' | Copied rows | Exact copies of a row with continuous values count once. |
+#'
+#' Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
+#' McCaffrey. Clusters that no column shows can only be allowed for through `cluster`.
+#'
+#' @section What the claim rests on:
+#' A linear model; and, when not every column could be controlled for, that few
+#' predictors matter. "Matters" means given all the other columns: a cause that was not
+#' measured shows up through the columns correlated with it. The error rate is
+#' **measured, not proven**, on simulated and real tables.
 #'
 #' @section The thresholded estimators:
 #' `"lasso"` and `"basis_pursuit"` apply a [knockoff_threshold()] to the
@@ -44,22 +55,36 @@
 #' @param x Predictors or a formula, as in [lasso_path()]; for the methods, a fit.
 #' @param fwer The chance of reporting any wrong sign, at most 0.5.
 #' @param method `"refit"`, `"lasso"` or `"basis_pursuit"`.
+#' @param cluster An id for each row, if rows with the same id may share noise. It may
+#'   name a column, as `weights` can.
+#' @param robust Whether to allow for the noise that the data show. If `FALSE`, noise is
+#'   taken as normal and independent, with variance inversely proportional to `weights`.
 #' @param covariance For the thresholded estimators, the covariance of the rows of
 #'   `x`. By default it is estimated.
 #' @param ... `formula`, `data`, `subset` and `na.action`; for `plot()`, graphical arguments.
 #'
-#' @return A fit. [signs()] gives the confirmed signs only.
-#'   [coef()][signlasso_fit] and `predict()` use least squares on the whole chosen
-#'   model, uncertain predictors included; its standard errors take no account of
-#'   selection. `sigma` estimates the noise level.
+#' @return A fit. [signs()] gives the confirmed signs only. [coef()][signlasso_fit] and
+#'   `predict()` use least squares on the whole chosen model, uncertain predictors
+#'   included. `sigma` estimates the noise level. See also [confint.signlasso_signs()].
 #'
-#'   `as.data.frame()` has a row for each chosen predictor: `predictor`, `sign`,
-#'   `estimate`, `std_error`, `statistic`, `status`, `reason`, `group` (whether it
-#'   and its rivals are significant together) and `rivals`, as one string. The
-#'   fit's part `rivals` lists their names for each chosen predictor, the
-#'   strongest first. `summary()` adds the [irrepresentability()] and
-#'   [identifiability()] of the confirmed signs.
-#' @inherit signs references
+#'   `as.data.frame()` has a row for each chosen predictor:
+#'
+#' * `predictor` and `sign`; `coefficient`, its value in `coef()`.
+#' * `estimate`, `std_error`, `statistic`, and the 95% interval from `conf_low` to
+#'   `conf_high`. These come from the test, beside its controls.
+#' * `p_value`, adjusted for all the predictors.
+#' * `status` and `reason`; `group`, whether it and its rivals are significant together.
+#' * `rivals`, and the `rows` that decide the verdict if a few do, each as one string.
+#'
+#'   The fit's part `rivals` lists their names for each chosen predictor, the strongest
+#'   first. `summary()` adds the [irrepresentability()] and [identifiability()] of the
+#'   confirmed signs.
+#' @references Belloni, A., Chernozhukov, V. and Hansen, C. (2014). Inference on treatment
+#'   effects after selection among high-dimensional controls. *Review of Economic
+#'   Studies* 81(2), 608-650.
+#'
+#'   Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear
+#'   regression with multi-stage samples. *Survey Methodology* 28(2), 169-181.
 #' @examples
 #' fit <- recover_signs(y ~ ., diabetes)
 #' summary(fit)
@@ -71,35 +96,53 @@
 #' @export
 recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
                           intercept = TRUE, weights = NULL, covariates = NULL,
-                          covariance = NULL) {
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, "weights")
-  fwer <- check_numbers(fwer, 1e-10, 0.5)
+                          cluster = NULL, robust = TRUE, covariance = NULL) {
+  data <- training_data(x, y, data_arguments(...), intercept, covariates, c("weights", "cluster"))
+  settings <- list(
+    fwer = check_numbers(fwer, 1e-10, 0.5), terms = data$layout$term,
+    clusters = data$ids$cluster, robust = check_flag(robust)
+  )
   method <- check_choice(method, c("refit", "lasso", "basis_pursuit"))
-  result <- if (method == "refit") {
-    if (!is.null(covariance)) {
-      abort("`covariance` is not used by `method = \"refit\"`.")
-    }
-    call_on_data("refit_signs", data, list(fwer = fwer))
-  } else {
-    threshold_signs(data, fwer, method, covariance)
+  if (method == "refit" && !is.null(covariance)) {
+    abort("`covariance` is not used by `method = \"refit\"`.")
   }
+  tested <- observations(data, settings)
+  result <- if (method == "refit") {
+    call_on_data("refit_signs", tested$data, tested["settings"])
+  } else {
+    threshold_signs(tested$data, settings$fwer, method, covariance)
+  }
+  result$allowed$copies <- tested$copies
   result$selected <- result$column[result$verdict == "confirmed"]
   result$rivals <- lapply(result$rival_columns, column_names, training = data)
   names(result$rivals) <- column_names(data, result$column)
-  fields <- c(result, list(fwer = fwer, method = method))
+  result$decisive_rows <- lapply(result$decisive_rows, function(rows) {
+    rows <- tested$data$kept[rows] %||% rows
+    data$row_names[rows] %||% rows
+  })
+  fields <- c(result, list(fwer = settings$fwer, method = method, settings = settings))
   new_fit("signlasso_signs", data, sys.call(), fields)
+}
+
+# The data and settings without the rows that are no observations of their own: those of weight
+# zero, and copies.
+observations <- function(data, settings) {
+  keep <- function(rows) {
+    data <<- training_rows(data, rows)
+    settings["clusters"] <<- list(settings$clusters[rows])
+  }
+  if (any(data$weights == 0)) keep(which(data$weights > 0))
+  copies <- if (settings$robust && anyDuplicated(data$y)) {
+    blocks <- c(data$x, Filter(length, list(data$weights, settings$clusters)))
+    call_rust("copied_rows", list(x = blocks, y = data$y))$rows
+  }
+  if (length(copies) > 0) keep(seq_len(data$rows)[-copies])
+  if (length(unique(settings$clusters)) == 1) abort("`cluster` must have at least two different ids.")
+  list(data = data, settings = settings, copies = length(copies))
 }
 
 #' @export
 reported_signs.signlasso_signs <- function(object, coefficients) {
-  sign(coefficients) * seq_along(coefficients) %in% object$selected
-}
-
-#' @export
-describe_terms.signlasso_signs <- function(fit, models, column, model) {
-  found <- match(column, fit$column)
-  list(
-    std.error = fit$std_error[found], statistic = fit$statistic[found],
-    confirmed = fit$verdict[found] == "confirmed"
-  )
+  confirmed <- object$verdict == "confirmed"
+  replace(0 * coefficients, object$column[confirmed], sign(object$estimate[confirmed]))
 }

@@ -4,6 +4,7 @@ verdict_reasons <- c(
   confirmed = "",
   rivalled = "it or a rival matters",
   weak = "too weak to rule out chance",
+  uneven_noise = "unequal or shared noise could explain it",
   thin = "rests on too few rows",
   non_normal = "outliers or skew could explain it"
 )
@@ -13,58 +14,100 @@ verdict_reasons <- c(
 #' @export
 as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_name_linter.
                                           optional = FALSE, ...) {
-  training <- open_fit(x, "x")$training
-  estimate <- unname(stats::coef(x)[x$column + 1])
+  x <- open_fit(x, "x")
+  coefficient <- unname(stats::coef(x)[x$column + 1])
   confirmed <- x$verdict == "confirmed"
+  bounds <- intervals(x, 0.95)
+  joined <- function(items) vapply(items, paste, "", collapse = ", ", USE.NAMES = FALSE)
   table <- data.frame(
-    predictor = column_names(training, x$column),
-    sign = as.integer(sign(estimate)),
-    estimate = estimate,
-    std_error = x$std_error,
-    statistic = x$statistic,
+    predictor = column_names(x$training, x$column),
+    sign = as.integer(sign(ifelse(confirmed, x$estimate, coefficient))),
+    estimate = x$estimate, std_error = x$std_error, statistic = x$statistic,
+    conf_low = bounds$low, conf_high = bounds$high, p_value = x$p_value, coefficient = coefficient,
     status = c("uncertain", "confirmed")[1 + confirmed],
-    reason = unname(verdict_reasons[x$verdict]),
-    group = x$verdict == "rivalled"
+    reason = unname(verdict_reasons[x$verdict]), group = x$verdict == "rivalled",
+    rivals = joined(x$rivals), rows = joined(x$decisive_rows)
   )
-  table$rivals <- vapply(x$rivals, paste, "", collapse = ", ", USE.NAMES = FALSE)
-  table <- table[order(!confirmed, !table$group), ]
+  table <- table[report_order(x), ]
   rownames(table) <- NULL
   table
 }
 
+report_order <- function(fit) {
+  order(fit$verdict != "confirmed", fit$verdict != "rivalled")
+}
+
 #' @export
 print.signlasso_signs <- function(x, ...) {
+  x <- open_fit(x, "x")
   table <- as.data.frame(x)
   print_heading("Sign recovery", x)
   table$sign <- sign_symbols(table$sign)
   table$estimate <- short(table$estimate)
-  table$std_error <- short(table$std_error, 2)
+  table$interval <- sprintf("%s to %s", short(table$conf_low, 3), short(table$conf_high, 3))
+  table$p_value <- format.pval(table$p_value, digits = 1, eps = 1e-15)
   confirmed <- table$status == "confirmed"
   cat("\n")
   if (any(confirmed)) {
-    print_paragraph(
-      "Confirmed, with the chance of any wrong sign held to ",
-      format(100 * x$fwer), "%:"
-    )
-    print_rows(table[confirmed, c("predictor", "sign", "estimate", "std_error")])
+    print_paragraph("Confirmed, with the chance of any wrong sign held to ", format(100 * x$fwer), "%:")
+    shown <- c("predictor", "sign", "estimate", if (!anyNA(x$p_value)) c("interval", "p_value"))
+    print_rows(table[confirmed, shown])
   } else {
     print_paragraph("Nothing is confirmed: ", explain_nothing(x), ".")
   }
   if (!all(confirmed)) {
     cat("\nUncertain:\n")
-    rank <- order(x$verdict != "confirmed", x$verdict != "rivalled")
-    table$rivals <- mapply(describe_rivals, x$rival_columns, x$column, list(x$training))[rank]
-    print_rows(table[!confirmed, c("predictor", "sign", "estimate", "reason", "rivals")])
+    table$rivals <- mapply(describe_rivals, x$rival_columns, x$column, list(x$training))[report_order(x)]
+    print_rows(table[!confirmed, c("predictor", "sign", "reason", if (any(table$group)) "rivals")], 15)
   }
-  if (any(table$group)) {
-    cat("\n")
-    print_paragraph(
-      "The data cannot tell a predictor from its rivals. Where \"",
-      verdict_reasons[["rivalled"]], "\", the group as a whole is significant: ",
-      "one of these matters."
-    )
-  }
+  cat("\n")
+  fragile <- utils::head(table[nzchar(table$rows), ], 5)
+  notes <- c(
+    sprintf("The evidence for %s rests on %s %s.", fragile$predictor, ifelse(grepl(",", fragile$rows), "rows", "row"), fragile$rows),
+    describe_references(x), describe_basis(x)
+  )
+  for (note in notes) print_paragraph(note)
   invisible(x)
+}
+
+describe_references <- function(fit) {
+  layout <- fit$training$layout
+  terms <- unique(layout$term[sort(fit$column)])
+  terms <- terms[!is.na(layout$terms$reference[terms])]
+  if (length(terms) > 0) {
+    references <- paste(layout$terms$label[terms], "=", layout$terms$reference[terms])
+    paste0("Levels are compared with ", enumerate(references, 40), ".")
+  }
+}
+
+# What was allowed for, and what the claim rests on.
+describe_basis <- function(fit) {
+  allowed <- fit[["allowed"]]
+  if (is.null(allowed)) {
+    return("This is from an earlier release, whose test assumed plain noise. Fit it again.")
+  }
+  shown_by <- sprintf(" (rows with the same %s)", column_names(fit$training, allowed$cluster_column))
+  found <- c(
+    if (allowed$unequal_variance) "unequal variance",
+    if (allowed$heavy_tails) "outliers or skew",
+    if (allowed$serial) "correlated neighbouring rows",
+    if (allowed$clusters > 0) paste0(counted(allowed$clusters, "cluster"), shown_by),
+    if (allowed$copies > 0) counted(allowed$copies, "copied row")
+  )
+  paste(
+    if (length(found) > 0) {
+      paste0("Allowed for ", toString(found), ".")
+    } else if (fit$settings$robust) {
+      "The noise looks even and independent."
+    } else {
+      "The noise was taken to be normal, even and independent."
+    },
+    if (fit$controls_all) {
+      "Every column was controlled for, so this assumes only a linear model."
+    } else {
+      "This assumes a linear model in which few predictors matter."
+    }
+  )
 }
 
 # Runs of numbered columns are shown as ranges, the strongest rival's first.
@@ -107,6 +150,7 @@ explain_nothing <- function(fit) {
 #' @rdname recover_signs
 #' @export
 plot.signlasso_signs <- function(x, ...) {
+  x <- open_fit(x, "x")
   table <- utils::head(as.data.frame(x), 40)
   if (nrow(table) == 0 && length(x$runner_up) == 1) {
     table <- data.frame(

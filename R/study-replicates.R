@@ -49,16 +49,8 @@ run_replicates <- function(job, data, cells, reps, label = "Simulating") {
 }
 
 run_task <- function(task, job, data) {
-  if (!is.null(task$head)) data <- first_rows(data, task$head)
+  if (!is.null(task$head)) data <- training_rows(data, seq_len(task$head))
   call_on_data(job, data, task[names(task) != "head"])
-}
-
-first_rows <- function(data, count) {
-  rows <- seq_len(count)
-  data$x <- lapply(data$x, take_rows, rows)
-  data$y <- data$y[rows]
-  data$rows <- count
-  data
 }
 
 # Zero without a plan. Setting one loads the future package.

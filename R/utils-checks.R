@@ -134,6 +134,7 @@ limits <- list(
   variables = 5000,
   terms = 50000,
   encoded_cells = 2.5e8,
+  intervals = 5000,
   knockoff_columns = 5000,
   threshold_columns = 2000
 )

@@ -40,7 +40,7 @@ short <- function(numbers, digits = 4) {
 print_rows <- function(table, most = 40) {
   shown <- utils::head(table, most)
   columns <- Map(function(name, values) {
-    numeric <- name %in% c("estimate", "std_error", "statistic")
+    numeric <- name %in% c("estimate", "interval", "p_value", "statistic")
     format(c(name, values), justify = if (numeric) "right" else "left")
   }, names(shown), shown)
   writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))

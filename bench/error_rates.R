@@ -1,81 +1,58 @@
-# How often recover_signs() gets every sign right, and how often it reports a
-# wrong one, at a level of 0.05. Takes a method and a number of draws for each
-# cell. Each draw has a new design, and noise of unit variance.
+# The chance of any wrong sign, and the share of true signs found, at a level of 0.05.
+# Takes a method, the number of draws, and a pattern for the scenarios' names.
 
 source("bench/common.R")
+source("bench/scenarios.R")
+source("bench/real_scenarios.R")
 arguments <- commandArgs(TRUE)
 method <- c(arguments, "refit")[[1]]
-reps <- as.integer(c(arguments[-1], if (method == "refit") 2000 else 200)[[1]])
+draws <- as.integer(c(arguments[-1], if (method == "refit") 2000 else 200)[[1]])
+pattern <- c(arguments[-(1:2)], ".")[[1]]
+seed <- as.integer(Sys.getenv("SEED", "1"))
 
-# `all` marks the cells that the slower, thresholded methods also run.
-cells <- utils::read.table(header = TRUE, text = "
-  design         rho    n   p size magnitude positive noise  all
-  independent    0    100 300    0       0   FALSE    normal TRUE
-  independent    0    100 300    5       0.3 FALSE    normal FALSE
-  independent    0    100 300    5       0.5 FALSE    normal TRUE
-  independent    0    100 300    5       1   FALSE    normal TRUE
-  independent    0    100 300    5       2   FALSE    skewed TRUE
-  independent    0    100 300   20       0.5 FALSE    normal FALSE
-  independent    0    100 300   20       1   FALSE    normal FALSE
-  independent    0    100 300   20       2   FALSE    normal TRUE
-  independent    0    100 300   45       2   FALSE    normal FALSE
-  independent    0     30 300    5       2   FALSE    normal FALSE
-  independent    0    200  20    5       0.4 FALSE    normal TRUE
-  equicorrelated 0.9  100 300    0       0   FALSE    normal FALSE
-  equicorrelated 0.9  100 300    5       1   FALSE    normal FALSE
-  equicorrelated 0.9  100 300    5       2   FALSE    normal TRUE
-  equicorrelated 0.9  100 300    5       5   FALSE    normal TRUE
-  equicorrelated 0.9  100 300    5       1   TRUE     normal FALSE
-  equicorrelated 0.9  100 300    5       2   TRUE     normal TRUE
-  equicorrelated 0.9  100 300   20       1   TRUE     normal TRUE
-  equicorrelated 0.1  100 300   40       0.3 TRUE     normal FALSE
-  ar             0.9  100 300    0       0   FALSE    normal FALSE
-  ar             0.9  100 300    5       1   FALSE    normal TRUE
-  ar             0.9  100 300   20       1   FALSE    normal FALSE
-  ar             0.9  100 300   20       1   TRUE     normal TRUE
-  ar             0.9  100 300   40       1   TRUE     normal FALSE
-  ar             0.9  100 300   20       5   FALSE    normal TRUE
-  ar             0.9  200  20    8       0.5 TRUE     normal TRUE
-  ar             0.5  100 300   20       0.7 TRUE     normal FALSE
-  blocks         0.9  100 300    0       0   FALSE    normal FALSE
-  blocks         0.9  100 300    5       1   FALSE    normal TRUE
-  blocks         0.9  100 300    5       3   FALSE    normal TRUE
-  blocks         0.9  100 300   20       1   FALSE    normal FALSE
-  blocks         0.9  100 300   20       2   FALSE    normal FALSE
-  blocks         0.9 1000 100   30       0.2 TRUE     normal FALSE
-  rare           0    100 300    0       0   FALSE    skewed TRUE
-  rare           0    100 300    5       2   FALSE    skewed FALSE
-  rare           0    300 300    0       0   FALSE    skewed FALSE
-  rare           0    300 300    5       1   FALSE    skewed FALSE
-  rare           0    300 300    5       5   FALSE    skewed FALSE
-  rare           0   1000 200    5       2   FALSE    skewed FALSE
-")
-if (method != "refit") cells <- cells[cells$all, ]
+untold <- function(scenario) function() replace(scenario(), "cluster", NULL)
+scenarios$dependent_rows$clusters_untold <- untold(scenarios$dependent_rows$clusters)
+scenarios$other_outcomes <- NULL
+cases <- unlist(c(scenarios, list(real = real_tables)))
 
-noises <- list(
-  normal = stats::rnorm,
-  skewed = function(n) (exp(stats::rnorm(n)) - exp(0.5)) / sqrt(exp(2) - exp(1))
-)
-
-one_draw <- function(draw, cell) {
-  set.seed(1e5 * as.integer(rownames(cell)) + draw)
-  x <- designs[[cell$design]](cell$n, cell$p, cell$rho)
-  b <- draw_effects(cell$p, cell$size, cell$magnitude, cell$positive)
-  found <- tryCatch(
-    signs(recover_signs(x, respond(x, b, noises[[cell$noise]]), method = method)),
-    signlasso_argument_error = function(refusal) NULL
-  )
-  wrong <- any(found != 0 & found != sign(b))
-  c(!is.null(found) && all(found == sign(b)), wrong, is.null(found))
+# Holm's method on lm() with HC3 errors, where that can run.
+peer <- function(data) {
+  x <- stats::model.matrix(~., as.data.frame(data$x))[, -1]
+  model <- lm(data$y ~ x, weights = data$weights)
+  statistic <- (coef(model) / sqrt(diag(sandwich::vcovHC(model, "HC3"))))[-1]
+  p_value <- stats::p.adjust(2 * stats::pt(-abs(statistic), model$df.residual), "holm")
+  sign(statistic) * (p_value <= 0.05)
 }
 
-limit <- 0.05 + 2 * sqrt(0.05 * 0.95 / reps)
-cat(method, "with", reps, "draws: recovery, FWER, share refused\n")
-for (cell in split(cells, seq_len(nrow(cells)))) {
-  draws <- parallel::mclapply(seq_len(reps), one_draw, cell, mc.cores = 2)
-  rates <- rowMeans(do.call(cbind, draws))
-  cat(
-    do.call(sprintf, c("%-14s %.1f %4d x %3d k=%2d t=%.1f positive=%-5s %-6s", cell[1:8])),
-    sprintf("%.3f", rates), if (rates[[2]] > limit) "ABOVE THE LEVEL", "\n"
+outcome_of <- function(found, truth) {
+  c(fwer = any(found != 0 & found != truth), power = mean((found == truth)[truth != 0]))
+}
+
+one_draw <- function(draw, scenario) {
+  set.seed(1e5 * seed + draw)
+  data <- scenario()
+  truth <- sign(data$beta)
+  fit <- recover_signs(data$x, data$y, method = method, weights = data$weights, cluster = data$cluster)
+  # Up to ten true predictors, and ten without an effect.
+  picked <- c(utils::head(which(truth != 0), 10), utils::head(which(truth == 0), 10))
+  covers <- if (draw <= 500 && !nzchar(Sys.getenv("NO_PEER")) && method == "refit") {
+    interval <- confint(fit, picked)
+    interval[, 1] <= data$beta[picked] & data$beta[picked] <= interval[, 2]
+  } else {
+    NA
+  }
+  has_peer <- draw <= 500 && method == "refit" && length(truth) < length(data$y) - 5
+  c(
+    outcome_of(signs(fit), truth), mean(covers[truth[picked] != 0]), mean(covers[truth[picked] == 0]),
+    if (has_peer && !nzchar(Sys.getenv("NO_PEER"))) outcome_of(peer(data), truth) else c(NA, NA)
   )
+}
+
+cat(method, "on", draws, "draws: wrong sign, power | coverage of true and null | lm() with HC3\n")
+for (name in grep(pattern, names(cases), value = TRUE)) {
+  rates <- do.call(cbind, parallel::mclapply(seq_len(draws), one_draw, cases[[name]], mc.cores = 2))
+  rates <- rowMeans(rates, na.rm = TRUE)
+  above <- rates[[1]] > 0.05 + 2 * sqrt(0.05 * 0.95 / draws)
+  line <- do.call(sprintf, c("%-36s %.3f %.2f | %.3f %.3f | %.3f %.2f", name, as.list(rates)))
+  cat(line, if (above) "ABOVE THE LEVEL", "\n")
 }

@@ -17,6 +17,8 @@ recover_signs(
   intercept = TRUE,
   weights = NULL,
   covariates = NULL,
+  cluster = NULL,
+  robust = TRUE,
   covariance = NULL
 )
 
@@ -47,6 +49,12 @@ constrained, counted or tested, such as age or principal components: a matrix
 or data frame, the names of columns of the data, or with a formula a one-sided
 formula. Naming columns of a matrix copies it.}
 
+\item{cluster}{An id for each row, if rows with the same id may share noise. It may
+name a column, as \code{weights} can.}
+
+\item{robust}{Whether to allow for the noise that the data show. If \code{FALSE}, noise is
+taken as normal and independent, with variance inversely proportional to \code{weights}.}
+
 \item{covariance}{For the thresholded estimators, the covariance of the rows of
 \code{x}. By default it is estimated.}
 
@@ -55,55 +63,74 @@ formula. Naming columns of a matrix copies it.}
 \item{object}{A fit.}
 }
 \value{
-A fit. \code{\link[=signs]{signs()}} gives the confirmed signs only.
-\link[=signlasso_fit]{coef()} and \code{predict()} use least squares on the whole chosen
-model, uncertain predictors included; its standard errors take no account of
-selection. \code{sigma} estimates the noise level.
+A fit. \code{\link[=signs]{signs()}} gives the confirmed signs only. \link[=signlasso_fit]{coef()} and
+\code{predict()} use least squares on the whole chosen model, uncertain predictors
+included. \code{sigma} estimates the noise level. See also \code{\link[=confint.signlasso_signs]{confint.signlasso_signs()}}.
 
-\code{as.data.frame()} has a row for each chosen predictor: \code{predictor}, \code{sign},
-\code{estimate}, \code{std_error}, \code{statistic}, \code{status}, \code{reason}, \code{group} (whether it
-and its rivals are significant together) and \code{rivals}, as one string. The
-fit's part \code{rivals} lists their names for each chosen predictor, the
-strongest first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and
-\code{\link[=identifiability]{identifiability()}} of the confirmed signs.
+\code{as.data.frame()} has a row for each chosen predictor:
+\itemize{
+\item \code{predictor} and \code{sign}; \code{coefficient}, its value in \code{coef()}.
+\item \code{estimate}, \code{std_error}, \code{statistic}, and the 95\% interval from \code{conf_low} to
+\code{conf_high}. These come from the test, beside its controls.
+\item \code{p_value}, adjusted for all the predictors.
+\item \code{status} and \code{reason}; \code{group}, whether it and its rivals are significant together.
+\item \code{rivals}, and the \code{rows} that decide the verdict if a few do, each as one string.
+
+The fit's part \code{rivals} lists their names for each chosen predictor, the strongest
+first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and \code{\link[=identifiability]{identifiability()}} of the
+confirmed signs.
+}
 }
 \description{
 Finds the signs of the coefficients of a linear model, with no tuning and no
 known noise level, also when there are more predictors than rows. A sign is
-\emph{confirmed} only if it survives every check below. The same call always gives
-the same answer.
+\emph{confirmed} if its p-value, adjusted for all the predictors by Holm's method, is
+at most \code{fwer}. The same call always gives the same answer.
 }
-\section{The default method}{
+\section{The test}{
 
-With \eqn{\alpha} = \code{fwer} and \eqn{q(d, u)} the upper \eqn{u} quantile of
-Student's t on \eqn{d} degrees of freedom:
+With at least four rows for each predictor, each is tested beside all the others,
+as in \code{\link[=lm]{lm()}}. Otherwise the test is by double selection:
 \enumerate{
-\item \strong{Choose a model.} Among thresholded lasso fits along the path, improved by
-single adds, drops and swaps, minimise over models of \eqn{m} predictors
-\deqn{\log RSS + \sum_{i=1}^m
-     \log\left(1 + \frac{q(n-1-i, \alpha / (2 (p-i+1)))^2}{n-1-i}\right).}{
-     log RSS + sum(log(1 + q(n-1-i, alpha / (2 (p-i+1)))^2 / (n-1-i))).}
-\item \strong{Test each predictor.} Its refitted t statistic must pass
-\eqn{q(n-2-m, \alpha / (2p))}.
-\item \strong{Look for rivals.} It must stay significant beside any one other column,
-beside a blend of the columns it is correlated with, and beside a factor that
-all columns share. Those that explain it away are its \emph{rivals}. A significant
-predictor with rivals is a finding about the group: one of these matters.
-\item \strong{Set aside thin columns}, which vary on fewer than about five rows.
-\item \strong{Permute residuals}, in case the noise is skewed or has outliers.
-}
+\item \strong{What predicts the response.} Among thresholded lasso fits, improved by single
+adds, drops and swaps, take the model in which every predictor passes
+Bonferroni's test. Leading principal components may join it, to stand for many
+faint effects. So do the predictors that pass in the full model, if it exists.
+\item \strong{What predicts the predictor.} Search in the same way, with the predictor
+itself as the response.
+\item \strong{Test it beside both,} so that it cannot stand in for other columns.
 }
 
-\section{Assumptions}{
+A factor or spline enters whole, so each level's sign is a contrast with the
+reference level. Neighbouring 0/1 columns that never overlap count as a factor. A
+predictor that is significant in the chosen model, but not beside the columns that
+predict it, has those as its \emph{rivals}: one of the group matters.
+}
 
-The model is linear, at most about \eqn{(n - 1) / 2} predictors matter, and the
-noise is independent with constant variance, or variance inversely proportional
-to \code{weights}. "Matters" means given all the other columns: a cause that was not
-measured shows up through the columns correlated with it.
+\section{The noise}{
 
-The error rate is \strong{measured, not proven}. In simulations on independent,
-correlated and rare-variant designs it was within Monte Carlo error of \code{fwer} or
-below.
+Unless \code{robust = FALSE}, these are allowed for when the data show them, and the
+printout says which were:\tabular{ll}{
+   What \tab How \cr
+   Unequal variance \tab The weaker of the classical and the sandwich (HC3) test. \cr
+   \code{weights} \tab Always the sandwich, because they may be sampling weights. \cr
+   Outliers or skew \tab The test must also pass on the residuals' normal scores. \cr
+   Neighbouring rows \tab An autoregression, by restricted likelihood, filters \code{x} and \code{y}. \cr
+   Clusters \tab The CR2 sandwich, for \code{cluster} or for rows on which a column is constant. \cr
+   Copied rows \tab Exact copies of a row with continuous values count once. \cr
+}
+
+
+Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
+McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}.
+}
+
+\section{What the claim rests on}{
+
+A linear model; and, when not every column could be controlled for, that few
+predictors matter. "Matters" means given all the other columns: a cause that was not
+measured shows up through the columns correlated with it. The error rate is
+\strong{measured, not proven}, on simulated and real tables.
 }
 
 \section{The thresholded estimators}{
@@ -125,6 +152,10 @@ steps <- outer(1871:1970, setNames(nm = 1872:1970), ">=")
 recover_signs(steps, Nile)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Belloni, A., Chernozhukov, V. and Hansen, C. (2014). Inference on treatment
+effects after selection among high-dimensional controls. \emph{Review of Economic
+Studies} 81(2), 608-650.
+
+Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear
+regression with multi-stage samples. \emph{Survey Methodology} 28(2), 169-181.
 }

@@ -46,6 +46,7 @@ system will not grant.\tabular{ll}{
    Variables in a formula, not counting plain numeric columns under a dot \tab 5,000 \cr
    Terms from interactions of a dot \tab 50,000 \cr
    Values in the columns made from factors and interactions \tab 250 million \cr
+   Intervals in one call \tab 5,000 \cr
    Columns for knockoffs \tab 5,000 \cr
    Columns for knockoff thresholds \tab 2,000 \cr
    Replicates in one call, over all cells \tab 10 million \cr

@@ -26,7 +26,9 @@ that the fit has kept.}
 }
 \value{
 Data frames. \code{tidy()} has a row for each non-zero coefficient of each
-model, with \code{term} and \code{estimate}; for a path, also \code{step} and \code{lambda}.
+model, with \code{term} and \code{estimate}; for a path, also \code{step} and \code{lambda}. For
+\code{\link[=recover_signs]{recover_signs()}}, a chosen predictor's estimate is that of its test, with the
+\code{std.error}, \code{statistic}, adjusted \code{p.value}, \code{conf.low} and \code{conf.high}.
 \code{glance()} has one row. \code{augment()} adds \code{.fitted} and, for the fitted rows,
 \code{.resid}.
 }

@@ -49,6 +49,7 @@ test_that("a covariate bears on the coding of the terms that contain it", {
     expect_equal(names(signs(fit, step = 0)), c("X1", "site2:X1", "site3:X1"))
     expect_same(fitted(fit, lambda = 0), fitted(lm(y ~ site * X1, trial)))
   }
+  expect_refused(lasso_path(y ~ X1, trial, covariates = ~y), "includes the response")
   expect_null(recover_signs(y ~ X1 + X2, trial, covariates = ~1)$training$covariates)
 })
 

@@ -14,6 +14,8 @@ pub mod model;
 
 pub mod tune;
 
+pub mod noise;
+
 pub mod signs;
 
 pub mod theory;

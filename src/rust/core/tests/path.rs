@@ -7,7 +7,7 @@ use signlasso_core::base::random::{Seed, normal_matrix, normals};
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::{Column, Design, Rows, matrix_columns};
 use signlasso_core::linalg::{self, Matrix};
-use signlasso_core::signs::{Selector, Verdict};
+use signlasso_core::signs::{Selector, Settings, Verdict};
 use signlasso_core::solve::{self, Options, Position, Route, Stop};
 
 /// The worst breach at the knots and half way between them, on the columns as given.
@@ -87,9 +87,10 @@ fn the_selector_confirms_strong_signs() {
     let mut y = normals(&mut generator, 60);
     y.iter_mut().enumerate().for_each(|(i, y)| *y += 3.0 * x[(i, 4)] - 2.0 * x[(i, 9)]);
     let design = Design::new(matrix_columns(&x), Rows::new(60, None, true), &runtime).unwrap();
-    let selector = Selector::new(&design, 200, 0.05, &runtime).unwrap();
-    let findings = selector.recover(&design.response(&y).unwrap()).unwrap().findings;
-    let found: Vec<_> = findings.iter().map(|f| (f.column, f.statistic > 0.0, f.verdict)).collect();
+    let selector = Selector::new(&design, Settings::new(0.05, 200), &runtime).unwrap();
+    let findings = selector.analyse(&y).unwrap().recover().unwrap().findings;
+    let found: Vec<_> =
+        findings.iter().map(|f| (f.column, f.evidence.estimate > 0.0, f.verdict)).collect();
     assert_eq!(found, [(4, true, Verdict::Confirmed), (9, false, Verdict::Confirmed)]);
 }
 

@@ -131,3 +131,12 @@ impl Default for Runtime {
 pub fn blocks(count: usize, width: usize) -> impl Iterator<Item = Range<usize>> + Send {
     (0..count).step_by(width).map(move |start| start..count.min(start + width))
 }
+
+/// Fills `cell` once. Threads that race build the same value.
+pub fn cached<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = build()?;
+    Ok(cell.get_or_init(|| value))
+}

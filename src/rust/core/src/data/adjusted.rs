@@ -24,8 +24,7 @@ impl<'a> Adjusted<'a> {
             let cells = whole.height() * predictors;
             ensure_memory(cells as f64)?;
             let columns = runtime.map(0..predictors, 4 * cells * absorbed, |j| {
-                let mut values = vec![0.0; whole.height()];
-                whole.columns()[j].write(0, &mut values, |x| x);
+                let mut values = whole.raw_column(j);
                 adjusted.adjust(&mut values)?;
                 Ok(Column::Real(values.into()))
             })?;

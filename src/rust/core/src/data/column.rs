@@ -54,6 +54,19 @@ impl Column<'_> {
         }
     }
 
+    /// Whether `holds(row, value)` for each stored value, up to the first for which it does not.
+    pub fn all(&self, mut holds: impl FnMut(usize, f64) -> bool) -> bool {
+        match self {
+            Self::Real(values) => values.iter().enumerate().all(|(i, &x)| holds(i, x)),
+            Self::Integer(values) => {
+                values.iter().enumerate().all(|(i, &x)| holds(i, f64::from(x)))
+            }
+            Self::Sparse { rows, values } => {
+                rows.iter().zip(*values).all(|(&i, &x)| holds(i as usize, x))
+            }
+        }
+    }
+
     /// Adds `map(x)` to the row of each stored value.
     #[inline(always)]
     pub fn add_to(&self, target: &mut [f64], map: impl Fn(f64) -> f64) {

@@ -155,6 +155,19 @@ impl<'a> Design<'a> {
         standardize(&self.columns[j], self.scalings[j], &self.rows, 0, target);
     }
 
+    pub fn unit_column(&self, j: usize) -> Vec<f64> {
+        let mut values = vec![0.0; self.height()];
+        self.load(j, &mut values);
+        values
+    }
+
+    /// Column `j` in the caller's units.
+    pub fn raw_column(&self, j: usize) -> Vec<f64> {
+        let mut values = vec![0.0; self.height()];
+        self.columns[j].write(0, &mut values, |x| x);
+        values
+    }
+
     /// `vector` must be centred as the columns are.
     pub fn probe<'v, T: Operand>(&self, vector: &'v [T]) -> Probe<'v, T> {
         let mut values = Cow::Borrowed(&vector[..self.height()]);

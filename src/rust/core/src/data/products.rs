@@ -1,10 +1,10 @@
 //! Products that involve every column of the design.
 
-use super::{Column, Design};
+use super::{Column, Design, standardize};
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, blocks};
 use crate::linalg::{self, Columns, Matrix, add_product, add_scaled};
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView2, Axis, s};
 use std::ops::Range;
 
 impl Design<'_> {
@@ -28,6 +28,20 @@ impl Design<'_> {
     pub fn correlations(&self, vector: &[f64], runtime: &Runtime) -> Result<Vec<f64>> {
         let probe = self.probe(vector);
         self.map_columns(runtime, |columns, slots| self.dots(columns, &probe, slots))
+    }
+
+    /// `Zb`, for coefficients of the leading columns.
+    pub fn combination(&self, coefficients: &[f64], runtime: &Runtime) -> Result<Vec<f64>> {
+        const PARTS: usize = 8;
+        let width = coefficients.len().div_ceil(PARTS).max(self.block_width());
+        let parts = runtime.map(blocks(coefficients.len(), width), self.stored, |columns| {
+            let mut part = vec![0.0; self.height()];
+            self.combine(columns.map(|j| (j, coefficients[j])), &mut part);
+            Ok(part)
+        })?;
+        let mut sum = vec![0.0; self.height()];
+        parts.iter().for_each(|part| add_scaled(&mut sum, 1.0, part));
+        Ok(sum)
     }
 
     /// `Σ z⁴` for each unit-norm column: it rests on about the reciprocal of that many rows.
@@ -63,6 +77,47 @@ impl Design<'_> {
         Ok(matrix)
     }
 
+    /// The listed unit-norm columns on a range of rows.
+    pub fn load_rows(&self, columns: &[usize], rows: Range<usize>) -> Result<Matrix> {
+        let mut slab = linalg::zeros(rows.len(), columns.len())?;
+        for (k, &j) in columns.iter().enumerate() {
+            standardize(
+                &self.columns[j],
+                self.scalings[j],
+                &self.rows,
+                rows.start,
+                slab.col_mut(k),
+            );
+        }
+        Ok(slab)
+    }
+
+    /// The listed unit-norm columns times `coefficients`.
+    pub fn combinations(
+        &self,
+        columns: &[usize],
+        coefficients: ArrayView2<f64>,
+        runtime: &Runtime,
+    ) -> Result<Matrix> {
+        const SLAB_ROWS: usize = 240;
+        let mut result = linalg::zeros(self.height(), coefficients.ncols())?;
+        if self.is_sparse() || coefficients.ncols() <= 2 {
+            for (k, own) in coefficients.columns().into_iter().enumerate() {
+                runtime.check()?;
+                self.combine(columns.iter().copied().zip(own.iter().copied()), result.col_mut(k));
+            }
+            return Ok(result);
+        }
+        let work = self.height() * coefficients.len() / 4;
+        let slabs =
+            result.axis_chunks_iter_mut(Axis(0), SLAB_ROWS).zip(blocks(self.height(), SLAB_ROWS));
+        runtime.map(slabs, work, |(slab, rows)| {
+            add_product(slab, 1.0, self.load_rows(columns, rows)?.view(), coefficients);
+            Ok(())
+        })?;
+        Ok(result)
+    }
+
     /// Passes `VᵀZ`, for centred vectors V, to `reduce` in blocks of columns that are never all
     /// held at once.
     pub fn reduce_products<T: Send>(
@@ -96,6 +151,14 @@ impl Design<'_> {
             }
             Ok(reduce(columns, block))
         })
+    }
+
+    /// The products of every column with each of those listed.
+    pub fn products_with(&self, listed: &[usize], runtime: &Runtime) -> Result<Matrix> {
+        match self.known_gram() {
+            Some(gram) => linalg::from_fn(self.width(), listed.len(), |l, k| gram[(l, listed[k])]),
+            None => self.products(&self.load_all(listed.iter().copied())?, runtime),
+        }
     }
 
     /// `ZᵀV` for centred vectors V.

@@ -69,6 +69,12 @@ impl Rows {
         vector.iter().enumerate().map(original).collect()
     }
 
+    /// The intercept's column, of unit norm.
+    pub fn constant(&self) -> Option<Vec<f64>> {
+        let value = |i: usize| self.root_weight(i) / self.total.sqrt();
+        self.intercept.then(|| (0..self.count).map(value).collect())
+    }
+
     /// Removes from a weighted vector its part along the intercept, if there is one.
     pub fn center(&self, vector: &mut [f64]) {
         if self.intercept {

@@ -2,9 +2,8 @@
 
 use super::Design;
 use crate::base::error::{Result, ensure_memory};
-use crate::base::runtime::Runtime;
+use crate::base::runtime::{Runtime, cached};
 use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize, vectorized};
-use std::sync::OnceLock;
 
 /// The length that unit vectors are stretched to. By Cauchy-Schwarz, products fit in 32 bits.
 const LENGTH: f64 = 32_000.0;
@@ -88,13 +87,4 @@ fn ask_for_huge_pages(values: &mut [i16]) {
         // SAFETY: the range lies within the slice, and this advice leaves its contents alone.
         unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
     }
-}
-
-/// Fills `cell` once. Threads that race build the same value.
-fn cached<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T>) -> Result<&T> {
-    if let Some(value) = cell.get() {
-        return Ok(value);
-    }
-    let value = build()?;
-    Ok(cell.get_or_init(|| value))
 }

@@ -4,7 +4,7 @@ use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::Runtime;
 use crate::base::tolerances::{ALIASED, ILL_CONDITIONED};
 use crate::data::Design;
-use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
+use crate::linalg::{self, Columns, Matrix, dot};
 
 pub struct Precision {
     /// Independent columns that span all the others.
@@ -26,7 +26,7 @@ pub fn ensure_room(design: &Design) -> Result<()> {
 
 impl Precision {
     pub fn new(correlation: &Matrix, runtime: &Runtime) -> Result<Self> {
-        let (basis, whitener) = whiten(correlation, runtime)?;
+        let (basis, whitener) = linalg::whiten(correlation, runtime)?;
         let inflations: Vec<f64> =
             (0..basis.len()).map(|k| dot(whitener.col(k), whitener.col(k))).collect();
         let mut is_free: Vec<bool> =
@@ -53,18 +53,5 @@ impl Precision {
     /// The precision matrix's columns for the free columns, with a row for each basis column.
     pub fn free_columns(&self, runtime: &Runtime) -> Result<Matrix> {
         linalg::product(self.whitener.t(), self.free_whitener.view(), runtime)
-    }
-}
-
-/// Independent columns and their whitener.
-fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
-    let mut basis: Vec<usize> = (0..correlation.nrows()).collect();
-    loop {
-        let among = linalg::lower_submatrix(correlation, &basis)?;
-        let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;
-        if independent.len() == basis.len() {
-            return Ok((basis, factor.inverse_factor(runtime)?));
-        }
-        basis = independent.into_iter().map(|k| basis[k]).collect();
     }
 }

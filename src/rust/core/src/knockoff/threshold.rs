@@ -6,8 +6,7 @@ use crate::base::error::{Fault, Result};
 use crate::base::random::Seed;
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
-use crate::model::LeastSquares;
-use crate::signs::{Finding, Recovery, Verdict};
+use crate::signs::{Recovery, Selector, Settings, Verdict};
 use crate::solve::{self, Options, Path};
 
 /// What a threshold is calibrated on.
@@ -120,7 +119,7 @@ impl<'a> Thresholded<'a> {
         below.map_or(0.0, |(_, norm)| multiple * norm)
     }
 
-    pub fn recover(&self, base: Base) -> Result<Recovery> {
+    pub fn recover(&self, y: &[f64], base: Base) -> Result<Recovery> {
         let Self { ref design, ref response, runtime, .. } = *self;
         let options = Options { standardize: self.standardize, ..Options::default() };
         let (path, controls) =
@@ -135,28 +134,14 @@ impl<'a> Thresholded<'a> {
         let (kept, rest) =
             effects.split_at(effects.partition_point(|(_, size)| size.abs() > threshold));
         let columns: Vec<usize> = kept.iter().map(|&(j, _)| j).collect();
-        let refit = LeastSquares::new(design, response, &columns, runtime)?;
-        let errors = refit.standard_errors(design, runtime)?;
-        let finding = |&(column, statistic): &(usize, f64)| {
-            let agrees = refit.estimate.coefficients[column] * statistic > 0.0;
-            let verdict = if agrees { Verdict::Confirmed } else { Verdict::Weak };
-            Finding {
-                column,
-                statistic,
-                standard_error: errors[column],
-                verdict,
-                rivals: Vec::new(),
-            }
-        };
-        let findings = kept.iter().map(finding).collect();
-
-        let runner_up = rest.first().copied();
-        Ok(Recovery {
-            findings,
-            threshold,
-            sigma: refit.sigma,
-            runner_up,
-            estimate: refit.estimate,
-        })
+        let selector = Selector::new(design, Settings::new(self.fwer, design.width()), runtime)?;
+        let mut analysis = selector.analyse(y)?;
+        let evidence = analysis.test(columns.iter().map(|&j| vec![j]).collect())?;
+        let mut findings = analysis.judge(&columns, evidence);
+        for (finding, (_, effect)) in findings.iter_mut().zip(kept) {
+            let agrees = finding.evidence.estimate * effect > 0.0;
+            finding.verdict = if agrees { Verdict::Confirmed } else { Verdict::Weak };
+        }
+        Ok(Recovery { threshold, ..analysis.report(findings, rest.first().copied())? })
     }
 }

@@ -1,9 +1,10 @@
 //! Cholesky factors of large matrices, in strips so that the work can be shared and interrupted.
 
 use super::dense::{STRIP, as_faer, as_faer_mut};
-use super::{Columns, Matrix, add_cross_product, mirror_lower, zeros};
+use super::{Columns, Matrix, add_cross_product, lower_submatrix, mirror_lower, zeros};
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
+use crate::base::tolerances::ALIASED;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::triangular_solve::{
@@ -124,4 +125,17 @@ fn first_small_pivot(mut corner: ArrayViewMut2<f64>, tolerance: f64) -> Option<u
 
 fn as_column(vector: &mut [f64]) -> MatMut<'_, f64> {
     as_faer_mut(ArrayViewMut1::from(vector).insert_axis(Axis(1)))
+}
+
+/// The unit vectors that are independent of those before them, and `L⁻¹` for their Gram matrix.
+pub fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
+    let mut basis: Vec<usize> = (0..correlation.nrows()).collect();
+    loop {
+        let among = lower_submatrix(correlation, &basis)?;
+        let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;
+        if independent.len() == basis.len() {
+            return Ok((basis, factor.inverse_factor(runtime)?));
+        }
+        basis = independent.into_iter().map(|k| basis[k]).collect();
+    }
 }

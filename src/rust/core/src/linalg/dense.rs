@@ -176,12 +176,16 @@ pub fn leading_eigenvectors(
         basis = orthonormal(&product(matrix.view(), basis.view(), runtime)?)?;
     }
     let small = product(basis.t(), product(matrix.view(), basis.view(), runtime)?.view(), runtime)?;
-    let eigen = DMatrix::from_fn(count, count, |i, k| small[(i, k)]).symmetric_eigen();
-    let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let rotation = from_fn(count, count, |i, k| eigen.eigenvectors[(i, order[k])])?;
-    Ok((
-        order.iter().map(|&k| eigen.eigenvalues[k]).collect(),
-        product(basis.view(), rotation.view(), runtime)?,
-    ))
+    let (values, rotation) = symmetric_eigen(&small)?;
+    Ok((values, product(basis.view(), rotation.view(), runtime)?))
+}
+
+/// The eigenvalues, largest first, and eigenvectors of a symmetric matrix.
+pub fn symmetric_eigen(matrix: &Matrix) -> Result<(Vec<f64>, Matrix)> {
+    let size = matrix.nrows();
+    ensure_memory(4.0 * matrix.len() as f64)?;
+    let eigen =
+        as_faer(matrix.view()).self_adjoint_eigen(faer::Side::Lower).expect("a finite matrix");
+    let values = (0..size).rev().map(|k| eigen.S()[k]).collect();
+    Ok((values, from_fn(size, size, |i, k| eigen.U()[(i, size - 1 - k)])?))
 }

@@ -76,3 +76,20 @@ pub fn largest_magnitude(values: impl IntoIterator<Item = f64>) -> f64 {
         .into_iter()
         .fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
 }
+
+/// Scales a vector to unit length, unless it is zero, and returns the length that it had.
+pub fn normalize(vector: &mut [f64]) -> f64 {
+    let length = norm(vector);
+    if length > 0.0 {
+        scale(vector, length.recip());
+    }
+    length
+}
+
+/// Takes orthonormal vectors out of `vector`.
+pub fn subtract_projections<'a>(vector: &mut [f64], basis: impl IntoIterator<Item = &'a Vec<f64>>) {
+    for unit in basis {
+        let along = dot(vector, unit);
+        add_scaled(vector, -along, unit);
+    }
+}

@@ -10,7 +10,7 @@ mod panel;
 mod triangle;
 
 pub use batch::Batch;
-pub use cholesky::Cholesky;
+pub use cholesky::{Cholesky, whiten};
 pub use dense::*;
 pub use integers::*;
 pub use kernels::*;

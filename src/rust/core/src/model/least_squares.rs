@@ -4,13 +4,12 @@ use super::Estimate;
 use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response, Span};
-use crate::linalg::{Columns, norm};
+use crate::linalg::norm;
 use crate::solve::{Knots, Position};
 
 pub struct LeastSquares {
     pub estimate: Estimate,
     pub sigma: f64,
-    span: Span,
 }
 
 impl LeastSquares {
@@ -26,17 +25,7 @@ impl LeastSquares {
         let terms = span.columns.iter().copied().zip(coefficients);
         let freedom = design.rows().dimension().saturating_sub(span.columns.len()).max(1);
         let sigma = norm(&residual) * response.scaling.norm / (freedom as f64).sqrt();
-        Ok(Self { estimate: Estimate::new(design, response, terms)?, sigma, span })
-    }
-
-    /// For each column of the design, and zero for those not in the fit.
-    pub fn standard_errors(&self, design: &Design, runtime: &Runtime) -> Result<Vec<f64>> {
-        let inverse = self.span.triangle.inverse_transposed(runtime)?;
-        let mut errors = vec![0.0; design.width()];
-        for (k, &j) in self.span.columns.iter().enumerate() {
-            errors[j] = self.sigma * norm(inverse.col(k)) * design.scaling(j).reciprocal;
-        }
-        Ok(errors)
+        Ok(Self { estimate: Estimate::new(design, response, terms)?, sigma })
     }
 }
 

@@ -3,10 +3,12 @@
 mod criteria;
 mod least_squares;
 mod prediction;
+mod regression;
 
 pub use criteria::{Criteria, Misfit};
 pub use least_squares::{LeastSquares, refit};
 pub use prediction::{predict, predict_checked, write_coefficients};
+pub use regression::Regression;
 
 use crate::base::error::Result;
 use crate::data::{Design, Response};

@@ -1,12 +1,15 @@
 //! Thresholded lasso models: the nested fits of the path's columns, ordered by size.
 
-use super::Selector;
-use super::model::{ALIASED, Fitter};
+use super::criterion::Criterion;
+use super::model::RESOLUTION;
+use super::space::Space;
 use crate::base::error::Result;
 use crate::base::runtime::Runtime;
+use crate::base::tolerances::ALIASED;
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
 use crate::solve::{Path, Position};
 
+/// Candidates come from this many values of lambda, between these shares of the largest.
 const POINTS: usize = 14;
 const FIRST_RATIO: f64 = 0.9;
 pub const LAST_RATIO: f64 = 0.002;
@@ -29,25 +32,24 @@ struct Nested {
 }
 
 /// The predictors of the best-scoring candidate.
-pub fn best_candidate(fitter: &Fitter, path: &Path) -> Result<Vec<usize>> {
-    let selector = fitter.selector;
-    let max_size = selector.criterion.max_size();
-    let mut orders: Vec<Vec<usize>> = positions(path)
-        .map(|position| by_magnitude(path, position, selector.predictors, max_size))
-        .collect();
+pub fn best_candidate(space: &Space, criterion: &Criterion, path: &Path) -> Result<Vec<usize>> {
+    // A search cannot tell a model of more than half the rows from a fit to noise.
+    let max_size = criterion.max_size().min(criterion.freedom / 2);
+    let mut orders: Vec<Vec<usize>> =
+        positions(path).map(|position| by_magnitude(path, position, space, max_size)).collect();
     orders.dedup();
-    let pool = Pool::new(selector, &orders)?;
+    let pool = Pool::new(space, &orders)?;
     let longest = orders.iter().map(Vec::len).max().unwrap_or(0);
-    let penalties = selector.criterion.penalties(longest);
+    let penalties = criterion.penalties(longest);
 
-    let best = selector.runtime.map(orders.iter(), orders.len() * longest.pow(3) / 4, |order| {
-        let first = pool.nest(fitter, order)?;
+    let best = space.runtime.map(orders.iter(), orders.len() * longest.pow(3) / 4, |order| {
+        let first = pool.nest(space, order)?;
         let by_magnitude = first.best_prefix(&penalties);
         // No model of these columns fits better than all of them, so the larger ones cannot win.
         let most_penalty = by_magnitude.0 - log_rss(1.0 - dot(&first.gains, &first.gains));
-        let mut reordered = first.by_statistic(selector.runtime)?;
+        let mut reordered = first.by_statistic(space.runtime)?;
         reordered.truncate(penalties.partition_point(|&penalty| penalty < most_penalty));
-        Ok([by_magnitude, pool.nest(fitter, &reordered)?.best_prefix(&penalties)])
+        Ok([by_magnitude, pool.nest(space, &reordered)?.best_prefix(&penalties)])
     })?;
     let lowest = best.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
     Ok(lowest.map(|(_, chosen)| chosen).unwrap_or_default())
@@ -62,9 +64,9 @@ fn positions(path: &Path) -> impl Iterator<Item = Position> {
     })
 }
 
-fn by_magnitude(path: &Path, position: Position, predictors: usize, most: usize) -> Vec<usize> {
+fn by_magnitude(path: &Path, position: Position, space: &Space, most: usize) -> Vec<usize> {
     let mut terms: Vec<(usize, f64)> =
-        path.knots().terms(position).filter(|&(j, _)| j < predictors).collect();
+        path.knots().terms(position).filter(|&(j, _)| space.dictionary.is_candidate(j)).collect();
     terms.sort_unstable_by_key(|&(j, _)| j);
     let total = |same: &[(usize, f64)]| (same.iter().map(|term| term.1).sum::<f64>(), same[0].0);
     largest_first(terms.chunk_by(|a, b| a.0 == b.0).map(total).collect()).take(most).collect()
@@ -76,22 +78,22 @@ fn largest_first(mut scored: Vec<(f64, usize)>) -> impl Iterator<Item = usize> {
 }
 
 impl Pool {
-    fn new(selector: &Selector, orders: &[Vec<usize>]) -> Result<Self> {
-        let mut columns = [&selector.covariates[..], &orders.concat()].concat();
+    fn new(space: &Space, orders: &[Vec<usize>]) -> Result<Self> {
+        let mut columns = [&space.dictionary.covariates[..], &orders.concat()].concat();
         columns.sort_unstable();
         columns.dedup();
-        let gram = selector.design.gram_among(&columns, selector.runtime)?;
+        let gram = space.design.gram_among(&columns, space.runtime)?;
         Ok(Self { columns, gram })
     }
 
-    fn nest(&self, fitter: &Fitter, order: &[usize]) -> Result<Nested> {
-        let Selector { ref covariates, runtime, .. } = *fitter.selector;
+    fn nest(&self, space: &Space, order: &[usize]) -> Result<Nested> {
+        let (covariates, runtime) = (&space.dictionary.covariates, space.runtime);
         let (columns, fixed) = ([covariates, order].concat(), covariates.len());
         let slots: Vec<usize> =
             columns.iter().map(|&j| self.columns.partition_point(|&l| l < j)).collect();
         let gram = linalg::lower_submatrix(&self.gram, &slots)?;
         let (factor, independent) = Cholesky::of_independent(gram, ALIASED, runtime)?;
-        let mut gains: Vec<f64> = columns.iter().map(|&j| fitter.correlations[j]).collect();
+        let mut gains: Vec<f64> = columns.iter().map(|&j| space.correlations[j]).collect();
         factor.solve_lower(&mut gains);
         let members =
             independent.into_iter().filter(|&k| k >= fixed).map(|k| (k, columns[k])).collect();
@@ -125,7 +127,5 @@ impl Nested {
 }
 
 fn log_rss(rss: f64) -> f64 {
-    // Sums of squares found by subtraction mean nothing below this.
-    const RESOLUTION: f64 = 1e-13;
     rss.max(RESOLUTION).ln()
 }

@@ -1,109 +1,101 @@
-//! Signs from the data alone: choose a model, then confirm what no other column explains away.
+//! Signs from the data alone. Each predictor is tested beside what predicts the response and what
+//! predicts the predictor itself, under the noise that the data show.
 
-mod blend;
+mod analysis;
 mod candidates;
-mod confirm;
+mod components;
 mod criterion;
+mod dictionary;
+mod evidence;
 mod model;
-mod permutation;
+mod neighbours;
 mod search;
+mod space;
+mod terms;
+mod test;
+mod verdict;
+
+pub use analysis::Analysis;
+pub use evidence::Evidence;
+pub use verdict::{Allowances, Finding, Recovery, Verdict};
 
 use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
-use crate::data::{Design, Response, Span};
-use crate::model::Estimate;
+use crate::data::Design;
+use crate::noise::Clusters;
 use criterion::Criterion;
+use dictionary::Dictionary;
 
-/// Why a chosen column is or is not confirmed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    Confirmed,
-    /// It or one of its rivals matters.
-    Rivalled,
-    /// Its t statistic is within reach of chance.
-    Weak,
-    /// It varies on too few rows.
-    Thin,
-    /// Permuted residuals give t statistics as large.
-    NonNormal,
+/// With this many rows for each predictor, controlling for them all costs at most a quarter of the
+/// information, and needs no sparsity.
+const ROWS_PER_PREDICTOR: usize = 4;
+/// The full model costs the cube of the columns. That is small up to the first of these numbers; and
+/// up to the second, it is no more than a few times the cost of their inner products if x is dense.
+const ALWAYS_AFFORDABLE: usize = 1000;
+const EVER_AFFORDABLE: usize = 5000;
+
+#[derive(Clone)]
+pub struct Settings<'a> {
+    pub fwer: f64,
+    /// The columns after this many are covariates.
+    pub predictors: usize,
+    /// For each predictor, an id that it shares with the rest of its term.
+    pub terms: Option<&'a [usize]>,
+    pub clusters: Option<Clusters>,
+    /// Whether to allow for the noise that the data show, or take it as plain.
+    pub is_robust: bool,
 }
 
-#[derive(Debug, Clone)]
-pub struct Finding {
-    pub column: usize,
-    pub statistic: f64,
-    /// In the caller's units.
-    pub standard_error: f64,
-    pub verdict: Verdict,
-    /// The strongest first.
-    pub rivals: Vec<usize>,
+impl Settings<'_> {
+    pub fn new(fwer: f64, predictors: usize) -> Self {
+        Self { fwer, predictors, terms: None, clusters: None, is_robust: true }
+    }
 }
 
-#[derive(Debug, Clone)]
-pub struct Recovery {
-    /// Least squares on the chosen columns and the covariates.
-    pub estimate: Estimate,
-    pub findings: Vec<Finding>,
-    /// The |t| that a column has to exceed.
-    pub threshold: f64,
-    pub sigma: f64,
-    /// The column outside the model with the largest |t|, and that statistic.
-    pub runner_up: Option<(usize, f64)>,
-}
-
-/// What depends on the design alone, so that many responses can share it.
+/// What depends on the design alone, so that many responses can share it. No row may have a weight
+/// of zero.
 pub struct Selector<'a> {
-    design: &'a Design<'a>,
-    /// The columns before this are predictors; the rest are covariates.
-    predictors: usize,
-    /// The independent covariates, which start every model.
-    covariates: Vec<usize>,
+    dictionary: Dictionary<'a>,
     criterion: Criterion,
-    thin: Vec<bool>,
-    /// Each column's loading on a factor that they share, if there is one.
-    factor: Option<Vec<f64>>,
+    /// Whether least squares on every predictor is fitted, and whether the tests use it.
+    fits_all: bool,
+    controls_all: bool,
+    clusters: Option<Clusters>,
+    is_robust: bool,
     runtime: &'a Runtime,
 }
 
 impl<'a> Selector<'a> {
-    pub fn new(
-        design: &'a Design<'a>,
-        predictors: usize,
-        fwer: f64,
-        runtime: &'a Runtime,
-    ) -> Result<Self> {
-        let covariates: Vec<usize> = (predictors..design.width()).collect();
-        let covariates = Span::new(design, &covariates, runtime)?.columns;
-        let freedom = design.rows().dimension().saturating_sub(covariates.len());
+    pub fn new(design: &'a Design<'a>, settings: Settings, runtime: &'a Runtime) -> Result<Self> {
+        let Settings { fwer, predictors, terms, clusters, is_robust } = settings;
+        let (width, tests) =
+            (design.width(), (0..predictors).filter(|&j| design.varies(j)).count());
+        let is_affordable = width <= ALWAYS_AFFORDABLE
+            || (width <= EVER_AFFORDABLE && width * width <= design.stored());
+        let controls_all = is_affordable
+            && ROWS_PER_PREDICTOR * tests + (width - predictors) <= design.rows().used();
+        let mut dictionary = Dictionary::new(design, predictors, terms, !controls_all, runtime)?;
+        let freedom = design.rows().dimension().saturating_sub(dictionary.covariates.len());
         if freedom < 3 {
-            let needed = design.rows().used() + 3 - freedom;
-            return Err(Fault::TooFewRowsToTest { needed }.into());
+            return Err(
+                Fault::TooFewRowsToTest { needed: design.rows().used() + 3 - freedom }.into()
+            );
         }
-        let tests = (0..predictors).filter(|&j| design.varies(j)).count();
         let criterion = Criterion::new(fwer, tests, freedom);
-        let least_rows = (design.rows().used() as f64 / 5.0).min(5.0);
-        let thin = design.kurtoses(runtime)?.iter().map(|sum| sum * least_rows > 1.0).collect();
-        let factor = blend::common_factor(design, runtime)?;
-        Ok(Self { design, predictors, covariates, criterion, thin, factor, runtime })
+        let fits_all = controls_all || (is_affordable && criterion.can_fit_all());
+        if fits_all {
+            dictionary.design.hold_gram(runtime)?;
+        }
+        Ok(Self { dictionary, criterion, fits_all, controls_all, clusters, is_robust, runtime })
     }
 
-    pub fn recover(&self, response: &Response) -> Result<Recovery> {
-        let mut fitter = model::Fitter::new(self, &response.values)?;
-        let model = search::best_model(&mut fitter, response)?;
-        let mut findings = confirm::judge(&mut fitter, &model)?;
-        permutation::guard(&mut fitter, &model, &mut findings)?;
-        for finding in &mut findings {
-            finding.standard_error *= self.design.coefficient_unit(response, finding.column);
-        }
-        findings.sort_by(|a, b| b.statistic.abs().total_cmp(&a.statistic.abs()));
-        let terms = model.columns.iter().copied().zip(model.coefficients.iter().copied());
-        let outside = model.outside().map(|l| (l, model.entry_statistic(l)));
-        Ok(Recovery {
-            estimate: Estimate::new(self.design, response, terms)?,
-            findings,
-            threshold: self.criterion.limits(model.size()).alone,
-            sigma: model.variance().sqrt() * response.scaling.norm,
-            runner_up: outside.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())),
-        })
+    /// The covariates, and the predictors that vary.
+    fn all_columns(&self) -> Vec<usize> {
+        let Dictionary { design, predictors, covariates, .. } = &self.dictionary;
+        covariates.iter().copied().chain((0..*predictors).filter(|&j| design.varies(j))).collect()
+    }
+
+    pub fn analyse(&'a self, y: &[f64]) -> Result<Analysis<'a>> {
+        Analysis::new(self, y)
     }
 }

@@ -1,195 +1,281 @@
-//! A least-squares model, with what any single add, drop or swap would do to it.
+//! A least-squares model by inner products, with what any single add, drop or swap would do to it.
 
-use super::Selector;
 use crate::base::error::{Result, ensure_memory};
-pub use crate::base::tolerances::ALIASED;
-use crate::data::Span;
-use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
-use std::collections::HashMap;
+use crate::base::runtime::Runtime;
+use crate::base::tolerances::ALIASED;
+use crate::linalg::{self, Columns, Matrix, add_scaled, dot, scale};
 
-/// The residual sum of squares of a noiseless fit to a unit-norm response.
-pub const NOISELESS: f64 = 1e-22;
+/// For a unit-norm response, sums of squares found by subtraction mean nothing below this.
+pub const RESOLUTION: f64 = 1e-13;
 
-/// Fits models of one response, computing each column's products with all others only once.
-pub struct Fitter<'a> {
-    pub selector: &'a Selector<'a>,
-    pub y: &'a [f64],
-    pub correlations: Vec<f64>,
-    products: HashMap<usize, Vec<f64>>,
-}
-
+#[derive(Clone)]
 pub struct Model {
-    /// The covariates, then the chosen predictors.
+    /// The members, of which the first `fixed` cannot leave.
     pub columns: Vec<usize>,
+    pub fixed: usize,
     pub coefficients: Vec<f64>,
-    pub span: Span,
-    pub residual: Vec<f64>,
-    pub rss: f64,
-    /// `R⁻ᵀ` for the span's factor.
-    pub inverse: Matrix,
-    /// The diagonal of the inverse Gram matrix.
-    pub inflations: Vec<f64>,
-    /// Each column's products with the model's: a row for each column of the design.
-    pub products: Matrix,
-    /// Each column's regression on the model: a row for each column of the design.
-    pub loadings: Matrix,
+    /// For each member, its column of the inverse Gram matrix.
+    inverse: Vec<Vec<f64>>,
+    /// For each member, its coefficient in every column's regression on the model.
+    pub loadings: Vec<Vec<f64>>,
     /// Each column's squared distance from the model's span.
     pub distances: Vec<f64>,
     /// Each column's product with the residual.
     pub correlations: Vec<f64>,
-    covariates: usize,
-    freedom: usize,
-    /// Whether each predictor varies and is not in the model.
-    open: Vec<bool>,
-}
-
-impl<'a> Fitter<'a> {
-    pub fn new(selector: &'a Selector<'a>, y: &'a [f64]) -> Result<Self> {
-        let correlations = selector.design.correlations(y, selector.runtime)?;
-        Ok(Self { selector, y, correlations, products: HashMap::new() })
-    }
-
-    /// The products of all columns with the listed ones.
-    fn products(&mut self, columns: &[usize]) -> Result<Matrix> {
-        let Selector { design, runtime, .. } = *self.selector;
-        let mut matrix = linalg::zeros(design.width(), columns.len())?;
-        let gram = design.known_gram();
-        let unknown = |j: &usize| gram.is_none() && !self.products.contains_key(j);
-        let new: Vec<usize> = columns.iter().copied().filter(unknown).collect();
-        let computed = design.products(&design.load_all(new.iter().copied())?, runtime)?;
-        self.products.extend(new.iter().enumerate().map(|(k, &j)| (j, computed.col(k).to_vec())));
-        for (k, &j) in columns.iter().enumerate() {
-            matrix
-                .col_mut(k)
-                .copy_from_slice(gram.map_or_else(|| &self.products[&j][..], |gram| gram.col(j)));
-        }
-        Ok(matrix)
-    }
-
-    /// Starts from the basis of a `similar` model, if there is one.
-    pub fn fit(&mut self, chosen: &[usize], similar: Option<&Model>) -> Result<Model> {
-        let Selector { design, runtime, predictors, ref covariates, .. } = *self.selector;
-        let wanted = [covariates, chosen].concat();
-        ensure_memory((design.height() + 3 * design.width()) as f64 * wanted.len() as f64)?;
-        let span = match similar {
-            Some(model) => model.span.clone().changed_to(design, &wanted, runtime)?,
-            None => Span::new(design, &wanted, runtime)?,
-        };
-        let columns = span.columns.clone();
-        let (coefficients, residual) = span.fit(self.y);
-        let inverse = span.triangle.inverse_transposed(runtime)?;
-        let products = self.products(&columns)?;
-        let coordinates = linalg::product(products.view(), inverse.t(), runtime)?;
-        let mut distances = vec![1.0; design.width()];
-        let mut correlations = self.correlations.clone();
-        for (k, coefficient) in coefficients.iter().enumerate() {
-            distances
-                .iter_mut()
-                .zip(coordinates.col(k))
-                .for_each(|(left, along)| *left -= along * along);
-            add_scaled(&mut correlations, -coefficient, products.col(k));
-        }
-        let mut open: Vec<bool> = (0..predictors).map(|j| design.varies(j)).collect();
-        columns[covariates.len()..].iter().for_each(|&j| open[j] = false);
-        Ok(Model {
-            rss: dot(&residual, &residual).max(NOISELESS),
-            inflations: (0..columns.len()).map(|k| dot(inverse.col(k), inverse.col(k))).collect(),
-            loadings: linalg::product(coordinates.view(), inverse.view(), runtime)?,
-            freedom: design.rows().dimension() - columns.len(),
-            covariates: covariates.len(),
-            products,
-            inverse,
-            columns,
-            coefficients,
-            span,
-            residual,
-            distances,
-            correlations,
-            open,
-        })
-    }
+    /// Whether each column may enter.
+    pub open: Vec<bool>,
+    pub rss: f64,
+    pub freedom: usize,
 }
 
 impl Model {
+    /// For a unit-norm response, and columns with these squared `lengths`.
+    pub fn empty(
+        correlations: Vec<f64>,
+        lengths: Vec<f64>,
+        open: Vec<bool>,
+        freedom: usize,
+    ) -> Self {
+        let (columns, coefficients, inverse, loadings) = Default::default();
+        Self {
+            columns,
+            fixed: 0,
+            coefficients,
+            inverse,
+            loadings,
+            distances: lengths,
+            correlations,
+            open,
+            rss: 1.0,
+            freedom,
+        }
+    }
+
+    /// Fills an empty model of unit-norm columns. `products` has a column for each of those `listed`,
+    /// which are passed over if they depend on earlier ones.
+    pub fn filled(
+        mut self,
+        listed: &[usize],
+        fixed: usize,
+        products: &Matrix,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        ensure_memory(3.0 * products.len() as f64)?;
+        let gram = linalg::from_fn(listed.len(), listed.len(), |a, b| products[(listed[a], b)])?;
+        let (kept, whitener) = linalg::whiten(&gram, runtime)?;
+        let mut spread = linalg::zeros(listed.len(), kept.len())?;
+        whitener.indexed_iter().for_each(|((a, b), &value)| spread[(kept[b], a)] = value);
+        let coordinates = linalg::product(products.view(), spread.view(), runtime)?;
+        self.columns = kept.iter().map(|&k| listed[k]).collect();
+        let own: Vec<f64> = self.columns.iter().map(|&j| self.correlations[j]).collect();
+        let gains = whitener.dot(&ndarray::aview1(&own)).to_vec();
+        for (k, gain) in gains.iter().enumerate() {
+            self.distances
+                .iter_mut()
+                .zip(coordinates.col(k))
+                .for_each(|(left, along)| *left -= along * along);
+            add_scaled(&mut self.correlations, -gain, coordinates.col(k));
+        }
+        let split = |matrix: Matrix| (0..kept.len()).map(|k| matrix.col(k).to_vec()).collect();
+        self.loadings = split(linalg::product(coordinates.view(), whitener.view(), runtime)?);
+        self.inverse = split(linalg::cross_product(whitener.view(), runtime)?);
+        self.coefficients = (0..kept.len()).map(|k| dot(whitener.col(k), &gains)).collect();
+        self.columns.iter().for_each(|&j| self.open[j] = false);
+        self.fixed = kept.partition_point(|&k| k < fixed);
+        self.rss = (1.0 - dot(&gains, &gains)).max(RESOLUTION);
+        self.freedom = self.freedom.saturating_sub(kept.len());
+        Ok(self)
+    }
+
+    /// Turns every column's products with a vector into those with its part outside the model.
+    pub fn partial(&self, products: &mut [f64]) {
+        let own: Vec<f64> = self.columns.iter().map(|&j| products[j]).collect();
+        own.iter()
+            .zip(&self.loadings)
+            .for_each(|(product, loadings)| add_scaled(products, -product, loadings));
+    }
+
+    /// Takes column `l`'s products with every column.
+    pub fn add(&mut self, l: usize, mut products: Vec<f64>) {
+        self.partial(&mut products);
+        let (distance, correlation) = (self.distances[l], self.correlations[l]);
+        let regression: Vec<f64> = self.loadings.iter().map(|loadings| loadings[l]).collect();
+        self.rss = self.rss_with(l);
+        scale(&mut products, distance.recip());
+        self.distances.iter_mut().zip(&products).for_each(|(left, a)| *left -= a * a * distance);
+        add_scaled(&mut self.correlations, -correlation, &products);
+        for ((loadings, inverse), &own) in
+            self.loadings.iter_mut().zip(&mut self.inverse).zip(&regression)
+        {
+            add_scaled(loadings, -own, &products);
+            add_scaled(inverse, own / distance, &regression);
+            inverse.push(-own / distance);
+        }
+        add_scaled(&mut self.coefficients, -correlation / distance, &regression);
+        self.coefficients.push(correlation / distance);
+        self.inverse
+            .push(regression.iter().map(|own| -own / distance).chain([distance.recip()]).collect());
+        self.loadings.push(products);
+        self.columns.push(l);
+        self.open[l] = false;
+        self.freedom -= 1;
+    }
+
+    /// The last member takes over position `k`.
+    pub fn remove(&mut self, k: usize) {
+        self.rss = self.rss_without(k);
+        let (released, mut column) = (self.loadings.swap_remove(k), self.inverse.swap_remove(k));
+        let (inflation, coefficient) = (column.swap_remove(k), self.coefficients.swap_remove(k));
+        let shrink = inflation.recip();
+        self.distances.iter_mut().zip(&released).for_each(|(left, a)| *left += a * a * shrink);
+        add_scaled(&mut self.correlations, coefficient * shrink, &released);
+        add_scaled(&mut self.coefficients, -coefficient * shrink, &column);
+        for ((loadings, inverse), &shared) in
+            self.loadings.iter_mut().zip(&mut self.inverse).zip(&column)
+        {
+            add_scaled(loadings, -shared * shrink, &released);
+            inverse.swap_remove(k);
+            add_scaled(inverse, -shared * shrink, &column);
+        }
+        self.open[self.columns.swap_remove(k)] = true;
+        self.freedom += 1;
+    }
+
+    /// The same model, in a design of its members alone.
+    pub fn among_members(&self) -> Self {
+        let own = |values: &Vec<f64>| self.columns.iter().map(|&j| values[j]).collect::<Vec<f64>>();
+        Self {
+            columns: (0..self.columns.len()).collect(),
+            coefficients: self.coefficients.clone(),
+            inverse: self.inverse.clone(),
+            loadings: self.loadings.iter().map(own).collect(),
+            distances: own(&self.distances),
+            correlations: own(&self.correlations),
+            open: vec![false; self.columns.len()],
+            ..*self
+        }
+    }
+
     pub fn chosen(&self) -> &[usize] {
-        &self.columns[self.covariates..]
+        &self.columns[self.fixed..]
     }
 
     pub fn size(&self) -> usize {
         self.chosen().len()
     }
 
-    /// The positions of the chosen predictors among the model's columns.
+    /// The positions of the members that can leave.
     pub fn positions(&self) -> std::ops::Range<usize> {
-        self.covariates..self.columns.len()
+        self.fixed..self.columns.len()
+    }
+
+    pub fn position(&self, column: usize) -> Option<usize> {
+        self.columns.iter().position(|&member| member == column)
     }
 
     pub fn outside(&self) -> impl Iterator<Item = usize> {
         (0..self.open.len()).filter(|&l| self.open[l])
     }
 
-    pub fn freedom(&self) -> f64 {
-        self.freedom as f64
+    pub fn inflation(&self, k: usize) -> f64 {
+        self.inverse[k][k]
     }
 
-    pub fn variance(&self) -> f64 {
-        self.rss / self.freedom()
-    }
-
-    pub fn inverse_gram_column(&self, k: usize) -> Vec<f64> {
-        let mut column = self.inverse.col(k).to_vec();
-        self.span.triangle.solve(&mut column);
-        column
-    }
-
-    pub fn standard_error(&self, k: usize) -> f64 {
-        (self.variance() * self.inflations[k]).sqrt()
-    }
-
-    pub fn statistic(&self, k: usize) -> f64 {
-        self.coefficients[k] / self.standard_error(k)
-    }
-
-    /// What is left of `rss` after adding a column with this product with the residual and squared
-    /// distance from the span. The subtraction only has a relative precision.
-    pub fn after(rss: f64, correlation: f64, distance: f64) -> f64 {
-        let gain = if distance > ALIASED { correlation * correlation / distance } else { 0.0 };
-        (rss - gain).max(1e-13 * rss).max(NOISELESS)
+    /// The fall in the residual sum of squares from a column with this product with the residual and
+    /// squared distance from the span.
+    #[inline(always)]
+    pub fn gain(correlation: f64, distance: f64) -> f64 {
+        if distance > ALIASED { correlation * correlation / distance } else { 0.0 }
     }
 
     pub fn rss_with(&self, l: usize) -> f64 {
-        Self::after(self.rss, self.correlations[l], self.distances[l])
+        (self.rss - Self::gain(self.correlations[l], self.distances[l])).max(RESOLUTION)
     }
 
     pub fn rss_without(&self, k: usize) -> f64 {
-        self.rss + self.coefficients[k].powi(2) / self.inflations[k]
+        self.rss + self.coefficients[k].powi(2) / self.inflation(k)
     }
 
-    /// With column `l` in place of the one at position `k`.
-    pub fn rss_swapped(&self, k: usize, l: usize) -> f64 {
-        let released = self.loadings[(l, k)] / self.inflations[k];
-        let correlation = self.correlations[l] + released * self.coefficients[k];
-        let distance = self.distances[l] + released * self.loadings[(l, k)];
-        Self::after(self.rss_without(k), correlation, distance)
+    /// Each column's gain if it took the place of the member at position `k`, or of none.
+    pub fn gains_in_place_of(&self, k: Option<usize>, gains: &mut [f64]) {
+        let (released, shrink, coefficient) = match k {
+            Some(k) => (&self.loadings[k], self.inflation(k).recip(), self.coefficients[k]),
+            None => (&self.distances, 0.0, 0.0),
+        };
+        let columns = self.correlations.iter().zip(&self.distances).zip(released).zip(&self.open);
+        linalg::vectorized(
+            #[inline(always)]
+            move || {
+                for (gain, (((correlation, distance), a), &open)) in gains.iter_mut().zip(columns) {
+                    let own = Self::gain(
+                        correlation + a * shrink * coefficient,
+                        distance + a * a * shrink,
+                    );
+                    *gain = if open { own } else { 0.0 };
+                }
+            },
+        );
     }
 
     /// The t statistic that column `l` would have if it were added.
     pub fn entry_statistic(&self, l: usize) -> f64 {
         let rss = self.rss_with(l);
-        ((self.rss - rss) / rss * (self.freedom() - 1.0)).sqrt().copysign(self.correlations[l])
+        ((self.rss - rss) / rss * (self.freedom as f64 - 1.0)).sqrt().copysign(self.correlations[l])
     }
 
     /// The t statistic at position `k` once column `l` is added.
     pub fn statistic_beside(&self, k: usize, l: usize) -> f64 {
-        let (loading, distance, correlation) =
-            (self.loadings[(l, k)], self.distances[l], self.correlations[l]);
-        if distance <= ALIASED {
-            let involved = loading * loading > ALIASED * self.inflations[k];
-            return if involved { 0.0 } else { self.statistic(k) };
-        }
-        let coefficient = self.coefficients[k] - loading * correlation / distance;
-        let inflation = self.inflations[k] + loading * loading / distance;
-        let variance = Self::after(self.rss, correlation, distance) / (self.freedom() - 1.0);
-        coefficient / (inflation * variance).sqrt()
+        let (loading, distance) = (self.loadings[k][l], self.distances[l]);
+        let (coefficient, inflation, freedom) = if distance > ALIASED {
+            let coefficient = self.coefficients[k] - loading * self.correlations[l] / distance;
+            (
+                coefficient,
+                self.inflation(k) + loading * loading / distance,
+                self.freedom as f64 - 1.0,
+            )
+        } else {
+            let is_apart = loading * loading <= ALIASED * self.inflation(k);
+            (self.coefficients[k] * f64::from(is_apart), self.inflation(k), self.freedom as f64)
+        };
+        coefficient / (inflation * self.rss_with(l) / freedom).sqrt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::{Seed, normal_matrix};
+    use crate::data::{Design, Rows, Span, matrix_columns};
+
+    #[test]
+    fn every_update_agrees_with_a_refit() {
+        let runtime = Runtime::default();
+        let mut x = normal_matrix(&mut Seed(1).generator(), 30, 9).unwrap();
+        let shared = x.col(0).to_vec();
+        (1..9).for_each(|j| add_scaled(x.col_mut(j), 1.5, &shared));
+        let design = Design::new(matrix_columns(&x), Rows::new(30, None, true), &runtime).unwrap();
+        let (y, gram) = (design.unit_column(8), design.gram(&runtime).unwrap());
+        let refit = |columns: &[usize]| {
+            let (coefficients, residual) = Span::new(&design, columns, &runtime).unwrap().fit(&y);
+            (coefficients, dot(&residual, &residual))
+        };
+        let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-10, "{a} and {b}");
+        let products = linalg::submatrix(&gram, &(0..9).collect::<Vec<_>>(), &[0, 1, 2]).unwrap();
+        let empty = Model::empty(gram.col(8).to_vec(), vec![1.0; 9], vec![true; 9], 29);
+        let mut model = empty.filled(&[0, 1, 2], 0, &products, &runtime).unwrap();
+        model.add(5, gram.col(5).to_vec());
+        model.remove(1);
+        model.add(3, gram.col(3).to_vec());
+        assert_eq!(model.columns, [0, 5, 2, 3]);
+        let (coefficients, rss) = refit(&model.columns);
+        model.coefficients.iter().zip(coefficients).for_each(|(&a, b)| close(a, b));
+        close(model.rss, rss);
+        close(model.rss_without(1), refit(&[0, 2, 3]).1);
+        let mut gains = vec![0.0; 9];
+        model.gains_in_place_of(Some(1), &mut gains);
+        close(model.rss_without(1) - gains[1], refit(&[0, 1, 2, 3]).1);
+        let (with_both, without_own) = (refit(&[0, 5, 2, 3, 7]).1, refit(&[0, 2, 3, 7]).1);
+        close(model.statistic_beside(1, 7).powi(2), (without_own - with_both) / with_both * 24.0);
+        close(model.entry_statistic(7).powi(2), (rss - with_both) / with_both * 24.0);
     }
 }

@@ -1,36 +1,42 @@
 //! The choice of a model: the best candidate from the path, improved one move at a time.
 
-use super::Selector;
 use super::candidates::{LAST_RATIO, best_candidate};
-use super::model::{Fitter, Model};
+use super::criterion::Criterion;
+use super::model::{Model, RESOLUTION};
+use super::space::Space;
 use crate::base::distributions::student_quantile;
 use crate::base::error::Result;
-use crate::data::Response;
+use crate::linalg::largest_magnitude;
 use crate::solve::{self, Options, Stop};
 
 /// The path is first followed to this many columns, and further only if there is more to find.
 const FIRST_REACH: usize = 128;
+/// The multiply-adds that a longer path may cost when the only sign of more is faint.
+const AFFORDABLE: usize = 20_000_000_000;
 
-pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
-    let Selector { design, predictors, runtime, ref covariates, .. } = *fitter.selector;
-    let factors: Vec<f64> = (0..design.width()).map(|j| f64::from(j < predictors)).collect();
+/// Among the dictionary's columns before `limit`.
+pub fn best_model(space: &mut Space, criterion: &Criterion, limit: usize) -> Result<Model> {
+    let dictionary = space.dictionary;
+    let factor =
+        |j: usize| if j < limit { f64::from(dictionary.is_candidate(j)) } else { f64::INFINITY };
+    let factors: Vec<f64> = (0..space.design.width()).map(factor).collect();
     let mut reach = FIRST_REACH;
     loop {
         let options = Options {
             penalty_factors: Some(&factors),
-            max_size: reach + covariates.len(),
+            max_size: reach + dictionary.covariates.len(),
             min_ratio: LAST_RATIO,
-            ..Options::default()
+            ..Options::LASSO
         };
-        let path = solve::exact_path(design, response, &options, runtime)?;
-        let start = best_candidate(fitter, &path)?;
+        let path = solve::exact_path(&space.design, &space.response, &options, space.runtime)?;
+        let start = best_candidate(space, criterion, &path)?;
+        // The lasso needs about three columns for each true one.
         let crowded = |size: usize| path.stop == Stop::MaxSize && size > reach / 3;
         if !crowded(start.len()) {
-            let model = improve(fitter, &start)?;
-            let affordable = path.stop == Stop::MaxSize && design.stored() * reach < 20_000_000_000;
-            if !(crowded(model.size())
-                || (affordable && hides_more(fitter.selector, &model, reach)?))
-            {
+            let model = improved(space, criterion, &start, limit)?;
+            let affordable =
+                path.stop == Stop::MaxSize && space.design.stored() * reach < AFFORDABLE;
+            if !(crowded(model.size()) || (affordable && hides_more(space, &model, reach)?)) {
                 return Ok(model);
             }
         }
@@ -41,61 +47,106 @@ pub fn best_model(fitter: &mut Fitter, response: &Response) -> Result<Model> {
 /// Whether more columns are nearly significant than noise explains. Many effects of one size look
 /// like that until the path has gone far enough to hold them all.
 /// A model that a longer `reach` cannot hold is larger, and would show more of them.
-fn hides_more(selector: &Selector, model: &Model, reach: usize) -> Result<bool> {
-    let outside = model.outside().count() as f64;
-    let expected = (outside / 20.0).clamp(0.05, 25.0);
-    let level = student_quantile(model.freedom() as usize - 1, expected / (2.0 * outside.max(1.0)));
-    let near: Vec<usize> =
-        model.outside().filter(|&l| model.entry_statistic(l).abs() > level).take(500).collect();
+fn hides_more(space: &Space, model: &Model, reach: usize) -> Result<bool> {
+    // The count is taken where noise gives a twentieth of the columns, or this many at most.
+    const MOST_EXPECTED: f64 = 25.0;
+    const MOST_COUNTED: usize = 500;
     // Linked columns come near together, and count once.
-    let gram = selector.design.gram_among(&near, selector.runtime)?;
-    let distinct = (0..near.len()).filter(|&a| (0..a).all(|b| gram[(b, a)].abs() < 0.8)).count();
+    const LINKED: f64 = 0.8;
+    let outside = model.outside().count().max(1) as f64;
+    let expected = (outside / 20.0).min(MOST_EXPECTED);
+    let level = student_quantile(model.freedom.saturating_sub(1), expected / (2.0 * outside));
+    let near: Vec<usize> = model
+        .outside()
+        .filter(|&l| model.entry_statistic(l).abs() > level)
+        .take(MOST_COUNTED)
+        .collect();
+    let gram = space.design.gram_among(&near, space.runtime)?;
+    let distinct = (0..near.len()).filter(|&a| (0..a).all(|b| gram[(b, a)].abs() < LINKED)).count();
     Ok(distinct as f64 > expected + 2.0 * expected.sqrt() * (reach / FIRST_REACH) as f64)
 }
 
-fn improve(fitter: &mut Fitter, start: &[usize]) -> Result<Model> {
-    let criterion = &fitter.selector.criterion;
-    let mut model = fitter.fit(start, None)?;
+/// The local optimum that single moves reach from `start`.
+pub fn improved(
+    space: &mut Space,
+    criterion: &Criterion,
+    start: &[usize],
+    limit: usize,
+) -> Result<Model> {
+    let mut model = space.fit(start)?;
+    model.open[limit..].fill(false);
+    let runtime = space.runtime;
+    improve(&mut model, criterion, |l| {
+        runtime.check().and_then(|()| Ok(space.products(l)?.to_vec()))
+    })?;
+    Ok(model)
+}
+
+/// Makes the best single add, drop or swap for as long as one lowers the criterion.
+pub fn improve(
+    model: &mut Model,
+    criterion: &Criterion,
+    mut products: impl FnMut(usize) -> Result<Vec<f64>>,
+) -> Result<()> {
+    // A smaller fall in the criterion may be rounding, and could go round in circles.
+    const PROGRESS: f64 = 1e-9;
+    let (mut gains, mut last) = (vec![0.0; model.open.len()], f64::INFINITY);
     loop {
-        let penalties = criterion.penalties(model.size() + 1);
-        let score = |model: &Model| model.rss.ln() + penalties[model.size()];
-        let Some(chosen) = best_move(&model, &penalties, score(&model)) else { return Ok(model) };
-        let moved = fitter.fit(&chosen, Some(&model))?;
-        if score(&moved) >= score(&model) - 1e-9 {
-            return Ok(model);
+        let (size, penalties) = (model.size(), criterion.penalties(model.size() + 1));
+        let score = |rss: f64, size: usize| {
+            penalties.get(size).map_or(f64::INFINITY, |penalty| rss.max(RESOLUTION).ln() + penalty)
+        };
+        let mut best = (score(model.rss, size), None, None);
+        if best.0.is_finite() && best.0 >= last - PROGRESS {
+            return Ok(());
         }
-        model = moved;
+        (last, best.0) = (best.0, best.0 - PROGRESS);
+        for out in model.positions().map(Some).chain([None]) {
+            let (rss, size) = out.map_or((model.rss, size), |k| (model.rss_without(k), size - 1));
+            model.gains_in_place_of(out, &mut gains);
+            let largest = largest_magnitude(gains.iter().copied());
+            if out.is_some() && score(rss, size) < best.0 {
+                best = (score(rss, size), out, None);
+            }
+            if largest > 0.0 && score(rss - largest, size + 1) < best.0 {
+                best = (
+                    score(rss - largest, size + 1),
+                    out,
+                    gains.iter().position(|&gain| gain == largest),
+                );
+            }
+        }
+        if let (_, None, None) = best {
+            return Ok(());
+        }
+        best.1.into_iter().for_each(|k| model.remove(k));
+        if let Some(l) = best.2 {
+            model.add(l, products(l)?);
+        }
     }
 }
 
-/// The predictors after the single add, drop or swap that most improves on `score`.
-fn best_move(model: &Model, penalties: &[f64], score: f64) -> Option<Vec<usize>> {
-    type Move = (f64, Option<usize>, Option<usize>);
-    fn least(moves: impl Iterator<Item = Move>) -> Option<Move> {
-        moves.min_by(|a, b| a.0.total_cmp(&b.0))
+/// A search favours columns that flatter each other, so a null one must be judged beside the model
+/// that would have been chosen without it. This is the share of its squared t statistic that the
+/// member at position `k` keeps once the members that needed it have left.
+pub fn share_on_its_own(members: &Model, k: usize, criterion: &Criterion) -> f64 {
+    // Chance does not get this far past the threshold, however it is flattered.
+    const BEYOND_FLATTERY: f64 = 1.25;
+    let whole = (members.rss_without(k) / members.rss - 1.0) * members.freedom as f64;
+    if whole.sqrt() > BEYOND_FLATTERY * criterion.critical_value(members.freedom) {
+        return 1.0;
     }
-    let size = model.size();
-    let adds = model.outside().map(|l| (model.rss_with(l), None, Some(l)));
-    let drops = model.positions().map(|k| (model.rss_without(k), Some(k), None));
-    let swaps_of =
-        |k: usize| model.outside().map(move |l| (model.rss_swapped(k, l), Some(k), Some(l)));
-    let swaps = model.positions().filter_map(|k| least(swaps_of(k)));
-    let scored = |best: Option<Move>, size: usize| {
-        best.zip(penalties.get(size))
-            .map(|((rss, out, new), penalty)| (rss.ln() + penalty, out, new))
-    };
-    let moves = [
-        scored(least(adds), size + 1),
-        scored(least(drops), size.max(1) - 1),
-        scored(least(swaps), size),
-    ];
-    let (_, out, new) = least(moves.into_iter().flatten()).filter(|best| best.0 < score - 1e-9)?;
-    Some(
-        model
-            .positions()
-            .filter(|&k| Some(k) != out)
-            .map(|k| model.columns[k])
-            .chain(new)
-            .collect(),
-    )
+    let (mut model, penalties) = (members.clone(), criterion.penalties(members.size()));
+    model.remove(k);
+    while let Some(weakest) =
+        model.positions().min_by(|&a, &b| model.rss_without(a).total_cmp(&model.rss_without(b)))
+    {
+        let price =
+            penalties.get(model.size() - 1..=model.size()).map_or(0.0, |pair| pair[1] - pair[0]);
+        if (model.rss_without(weakest) / model.rss).ln() > price {
+            break;
+        }
+        model.remove(weakest);
+    }
+    (model.entry_statistic(k).powi(2) / whole).min(1.0)
 }

@@ -7,7 +7,7 @@ use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
 use crate::knockoff::{Controls, Moments, Population};
 use crate::linalg::largest_magnitude;
-use crate::signs::{Selector, Verdict};
+use crate::signs::{Selector, Settings, Verdict};
 use crate::solve::{self, Options, Path};
 use crate::theory::Pattern;
 
@@ -44,6 +44,7 @@ pub struct Simulation<'a> {
 
 /// A simulated response, and the true sign of each column.
 struct Draw {
+    y: Vec<f64>,
     response: Response,
     truth: Vec<f64>,
 }
@@ -88,7 +89,7 @@ impl<'a> Simulation<'a> {
             truth[j] = sign;
             self.design.columns()[j].add_to(&mut y, |x| sign * self.cell.magnitude * x);
         }
-        Ok(Draw { response: self.design.response(&y)?, truth })
+        Ok(Draw { response: self.design.response(&y)?, y, truth })
     }
 
     fn path(
@@ -129,7 +130,7 @@ impl<'a> Simulation<'a> {
             .map(|population| Controls::new(design, population, Controls::MOST_PER_FIT, runtime))
             .transpose()?;
         rounds.map(self.work(), self.runtime, |_, generator| {
-            let Draw { response, truth } = self.draw(generator)?;
+            let Draw { response, truth, .. } = self.draw(generator)?;
             let round = controls.as_ref().map(|controls| {
                 controls.round(&response, false, &lambdas, generator, self.runtime)
             });
@@ -158,7 +159,9 @@ impl<'a> Simulation<'a> {
     ) -> Result<Vec<Vec<[bool; 2]>>> {
         let refit = self.cell.estimators.contains(&Estimator::Refit);
         let selector = refit
-            .then(|| Selector::new(&self.design, self.design.width(), fwer, self.runtime))
+            .then(|| {
+                Selector::new(&self.design, Settings::new(fwer, self.design.width()), self.runtime)
+            })
             .transpose()?;
         let least = self
             .cell
@@ -167,13 +170,13 @@ impl<'a> Simulation<'a> {
             .map(|&estimator| self.lambda_of(estimator))
             .fold(f64::INFINITY, f64::min);
         replicates.map(self.work(), self.runtime, |_, generator| {
-            let Draw { response, truth } = self.draw(generator)?;
+            let Draw { y, response, truth } = self.draw(generator)?;
             let path = self.path(&response, least, None)?;
             let judge = |(&estimator, &threshold): (&Estimator, &f64)| {
                 let on_path = self.coefficients(&path, &response, self.lambda_of(estimator));
                 let estimate = match (estimator, &selector) {
                     (Estimator::Refit, Some(selector)) => {
-                        confirmed_statistics(selector, &response, truth.len())?
+                        confirmed_signs(selector, &y, truth.len())?
                     }
                     (Estimator::Adaptive, _) => self.adaptive(&response, &on_path)?,
                     _ => on_path,
@@ -200,15 +203,11 @@ impl<'a> Simulation<'a> {
     }
 }
 
-fn confirmed_statistics(
-    selector: &Selector,
-    response: &Response,
-    width: usize,
-) -> Result<Vec<f64>> {
-    let mut statistics = vec![0.0; width];
-    for finding in selector.recover(response)?.findings {
-        statistics[finding.column] =
-            finding.statistic * f64::from(finding.verdict == Verdict::Confirmed);
+fn confirmed_signs(selector: &Selector, y: &[f64], width: usize) -> Result<Vec<f64>> {
+    let mut signs = vec![0.0; width];
+    for finding in selector.analyse(y)?.recover()?.findings {
+        signs[finding.column] =
+            finding.evidence.estimate.signum() * f64::from(finding.verdict == Verdict::Confirmed);
     }
-    Ok(statistics)
+    Ok(signs)
 }

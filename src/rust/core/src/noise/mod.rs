@@ -1,0 +1,16 @@
+//! Noise as data really have it: unequal, heavy-tailed, and shared between rows.
+
+mod clusters;
+mod copies;
+mod dependence;
+mod filter;
+mod sandwich;
+mod serial;
+mod shape;
+
+pub use clusters::Clusters;
+pub use copies::copied_rows;
+pub use dependence::{Dependence, Observed};
+pub use filter::Filter;
+pub use sandwich::{ClusterAdjustments, Sandwich};
+pub use shape::{follows_fit, follows_shares, is_heavy_tailed, normal_scores, ranked};

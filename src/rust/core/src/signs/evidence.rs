@@ -1,0 +1,304 @@
+//! How surprising an estimate is, given what the noise is like.
+
+use super::criterion::FEWEST_DEGREES;
+use super::test::Base;
+use crate::base::distributions::f_tail;
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, cached};
+use crate::data::{Design, Response};
+use crate::linalg::{Columns, Matrix, add_scaled, dot};
+use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Sandwich};
+use std::sync::OnceLock;
+
+/// The residual sum of squares of a noiseless fit to a unit-norm response.
+pub const NOISELESS: f64 = 1e-22;
+/// Clusters that were not given count for an estimate whose variance they multiply by this much.
+const DESIGN_EFFECT: f64 = 1.1;
+/// At most this many rows count as few.
+const FEW_ROWS: usize = 3;
+
+pub fn variance(residual: &[f64], freedom: usize) -> f64 {
+    dot(residual, residual).max(NOISELESS) / freedom as f64
+}
+
+/// The base model with a hypothesis' own columns and controls.
+pub struct Fit<'a> {
+    pub y: &'a [f64],
+    /// Orthonormal: the tested columns' parts outside all their controls.
+    pub directions: Vec<Vec<f64>>,
+    /// Orthonormal: what the fit spans beyond the base model.
+    pub added: Vec<Vec<f64>>,
+    pub residual: Vec<f64>,
+    pub freedom: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Variance {
+    Classical,
+    Rows,
+    Clusters,
+}
+
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    /// Of a single predictor. Its error is infinite if other columns determine it.
+    pub estimate: f64,
+    pub standard_error: f64,
+    pub variance: Variance,
+    /// F, with its degrees of freedom.
+    pub statistic: f64,
+    pub rank: f64,
+    pub freedom: f64,
+    pub p_value: f64,
+    /// The p-values by normal theory, and by the variance that was used. Ranks may raise the last.
+    pub classical_p_value: f64,
+    pub variance_p_value: f64,
+    pub is_ranked: bool,
+    /// A few rows without which the t statistic would halve, and what it would then be.
+    pub decisive_rows: Vec<usize>,
+    pub statistic_without: f64,
+}
+
+impl Evidence {
+    fn new(coordinates: &[f64], variance: Variance, sandwich: Sandwich) -> Self {
+        let Sandwich { rank, freedom, .. } = sandwich;
+        let statistic =
+            dot(coordinates, coordinates) / coordinates.len() as f64 / sandwich.variance;
+        // Below one degree of freedom, the residuals hold nothing on this variance.
+        let is_known = freedom > 0.5 && statistic.is_finite();
+        let p_value = if is_known { f_tail(statistic, rank, freedom) } else { 1.0 };
+        Self {
+            estimate: coordinates.first().copied().unwrap_or(0.0),
+            standard_error: if is_known { sandwich.variance.sqrt() } else { f64::INFINITY },
+            variance,
+            statistic: if is_known { statistic } else { 0.0 },
+            rank: if is_known { rank } else { coordinates.len() as f64 },
+            freedom: if is_known { freedom } else { 1.0 },
+            p_value,
+            classical_p_value: p_value,
+            variance_p_value: p_value,
+            is_ranked: false,
+            decisive_rows: Vec::new(),
+            statistic_without: 0.0,
+        }
+    }
+
+    /// Multiplies the t statistic's square by `share`, for the p-values alone.
+    pub fn discount(&mut self, share: f64) {
+        let raised = f_tail(share * self.statistic, self.rank, self.freedom)
+            / f_tail(self.statistic, self.rank, self.freedom);
+        if raised > 1.0 && raised.is_finite() {
+            for p_value in
+                [&mut self.p_value, &mut self.classical_p_value, &mut self.variance_p_value]
+            {
+                *p_value = (*p_value * raised).min(1.0);
+            }
+        }
+    }
+
+    pub fn scaled(self, unit: f64) -> Self {
+        let standard_error = if self.standard_error.is_finite() {
+            self.standard_error * unit
+        } else {
+            f64::INFINITY
+        };
+        Self { estimate: self.estimate * unit, standard_error, ..self }
+    }
+}
+
+/// What is known of the noise, and what the tests on one base model can share.
+pub struct Noise<'a> {
+    design: &'a Design<'a>,
+    base: &'a Base,
+    dependence: &'a Dependence,
+    is_robust: bool,
+    /// The caller's weights may be sampling weights, which always need a sandwich.
+    is_weighted: bool,
+    is_unequal: bool,
+    runtime: &'a Runtime,
+    leverages: OnceLock<Vec<f64>>,
+    basis: OnceLock<Matrix>,
+    adjustments: OnceLock<ClusterAdjustments>,
+    scores: OnceLock<Vec<f64>>,
+}
+
+impl<'a> Noise<'a> {
+    pub fn new(
+        (design, response, base): (&'a Design<'a>, &Response, &'a Base),
+        dependence: &'a Dependence,
+        (is_robust, is_weighted): (bool, bool),
+        runtime: &'a Runtime,
+    ) -> Self {
+        let mut fitted = response.values.clone();
+        add_scaled(&mut fitted, -1.0, &base.residual);
+        // An estimated filter leaves a little unequal noise, above all in the first rows.
+        let is_unequal =
+            is_robust && (dependence.is_serial || noise::follows_fit(&base.residual, &fitted));
+        let (leverages, basis, adjustments, scores) = Default::default();
+        Self {
+            design,
+            base,
+            dependence,
+            is_robust,
+            is_weighted,
+            is_unequal,
+            runtime,
+            leverages,
+            basis,
+            adjustments,
+            scores,
+        }
+    }
+
+    pub fn weigh(&self, fit: &Fit) -> Result<Evidence> {
+        let coordinates: Vec<f64> =
+            fit.directions.iter().map(|direction| dot(direction, fit.y)).collect();
+        let (rank, freedom) = (coordinates.len() as f64, fit.freedom as f64);
+        let plain = Sandwich { variance: variance(&fit.residual, fit.freedom), rank, freedom };
+        let classical = Evidence::new(&coordinates, Variance::Classical, plain);
+        if classical.standard_error.is_infinite() || dot(&fit.residual, &fit.residual) <= NOISELESS
+        {
+            return Ok(classical);
+        }
+        let mut under_null = fit.residual.clone();
+        fit.directions
+            .iter()
+            .zip(&coordinates)
+            .for_each(|(u, &along)| add_scaled(&mut under_null, along, u));
+        let has_outliers = self.is_robust && noise::is_heavy_tailed(&under_null);
+        let mut evidence = self.with_sandwich(fit, &coordinates, &classical, has_outliers)?;
+        evidence.classical_p_value = classical.p_value;
+        if has_outliers {
+            evidence.is_ranked = true;
+            evidence.p_value =
+                evidence.p_value.max(self.rank_p_value(fit, &under_null, &coordinates));
+        }
+        if let [direction] = &fit.directions[..] {
+            (evidence.decisive_rows, evidence.statistic_without) =
+                decisive_rows(direction, &under_null, freedom);
+        }
+        Ok(evidence)
+    }
+
+    /// A sandwich that the caller's clusters or weights call for stands alone. One that the data
+    /// call for may only weaken the evidence, because it is the noisier estimate.
+    fn with_sandwich(
+        &self,
+        fit: &Fit,
+        coordinates: &[f64],
+        classical: &Evidence,
+        has_outliers: bool,
+    ) -> Result<Evidence> {
+        let mut weakest = classical.clone();
+        if let Some(clusters) = &self.dependence.clusters {
+            let together: f64 =
+                fit.directions.iter().map(|u| clusters.squared_totals(u, |_| 1.0)).sum();
+            let effect =
+                1.0 + self.dependence.correlation * (together / coordinates.len() as f64 - 1.0);
+            if clusters.shown_by.is_none() || effect > DESIGN_EFFECT {
+                let evidence = Evidence::new(
+                    coordinates,
+                    Variance::Clusters,
+                    self.by_clusters(fit, clusters)?,
+                );
+                if clusters.shown_by.is_none() || evidence.p_value > weakest.p_value {
+                    return Ok(evidence);
+                }
+            }
+        }
+        let mut shares = vec![0.0; fit.y.len()];
+        fit.directions
+            .iter()
+            .for_each(|u| shares.iter_mut().zip(u).for_each(|(sum, u)| *sum += u * u));
+        // An estimate that rests on a few rows fits their noise, and leaves no residual to show it.
+        let is_thin = has_outliers
+            && dot(&shares, &shares) * FEWEST_DEGREES as f64 > (coordinates.len() as f64).powi(2);
+        if self.is_robust
+            && (self.is_weighted
+                || self.is_unequal
+                || is_thin
+                || noise::follows_shares(&fit.residual, &shares))
+        {
+            let mut leverages = cached(&self.leverages, || {
+                self.base.regression.leverages(self.design, self.runtime)
+            })?
+            .clone();
+            fit.added
+                .iter()
+                .for_each(|q| leverages.iter_mut().zip(q).for_each(|(sum, q)| *sum += q * q));
+            let sandwich =
+                Sandwich::of_rows(&fit.directions, &fit.residual, &leverages, fit.freedom);
+            let evidence = Evidence::new(coordinates, Variance::Rows, sandwich);
+            if self.is_weighted || evidence.p_value > weakest.p_value {
+                weakest = evidence;
+            }
+        }
+        Ok(weakest)
+    }
+
+    fn by_clusters(&self, fit: &Fit, clusters: &Clusters) -> Result<Sandwich> {
+        let adjust = || {
+            let (basis, constant) = (
+                cached(&self.basis, || self.base.regression.basis(self.design, self.runtime))?,
+                self.design.rows().constant(),
+            );
+            let others = constant.iter().chain(&fit.added).map(Vec::as_slice);
+            let vectors: Vec<&[f64]> =
+                (0..basis.ncols()).map(|k| basis.col(k)).chain(others).collect();
+            ClusterAdjustments::new(&vectors, clusters, self.runtime)
+        };
+        let sandwich = |adjustments| {
+            Sandwich::of_clusters(&fit.directions, &fit.residual, clusters, adjustments)
+        };
+        Ok(if fit.added.is_empty() {
+            sandwich(cached(&self.adjustments, adjust)?)
+        } else {
+            sandwich(&adjust()?)
+        })
+    }
+
+    /// The same test on the normal scores of the residuals under the null hypothesis. Outliers and
+    /// skew cannot mislead it, however few rows a column rests on.
+    fn rank_p_value(&self, fit: &Fit, under_null: &[f64], coordinates: &[f64]) -> f64 {
+        let scores = noise::ranked(
+            under_null,
+            self.scores.get_or_init(|| noise::normal_scores(under_null.len())),
+        );
+        let along: Vec<f64> =
+            fit.directions.iter().map(|direction| dot(direction, &scores)).collect();
+        let (explained, rank, freedom) =
+            (dot(&along, &along), along.len() as f64, fit.freedom as f64);
+        let statistic =
+            (explained / rank) / ((dot(&scores, &scores) - explained).max(NOISELESS) / freedom);
+        if dot(&along, coordinates) > 0.0 { f_tail(statistic, rank, freedom) } else { 1.0 }
+    }
+}
+
+/// The fewest rows, if they are few, whose loss halves the classical t statistic.
+fn decisive_rows(direction: &[f64], under_null: &[f64], freedom: f64) -> (Vec<usize>, f64) {
+    let (mut uu, mut ur, mut rr) = (1.0, dot(direction, under_null), dot(under_null, under_null));
+    let (sign, mut rows) = (ur.signum(), Vec::new());
+    let statistic = |uu: f64, ur: f64, rr: f64, lost: usize| {
+        let along = sign * ur / uu.max(1e-8).sqrt();
+        along * ((freedom - lost as f64).max(0.0) / (rr - along * along).max(NOISELESS)).sqrt()
+    };
+    let whole = statistic(uu, ur, rr, 0);
+    while rows.len() < FEW_ROWS {
+        let support = |i: usize| sign * direction[i] * under_null[i];
+        let least = rows.last().map_or(f64::INFINITY, |&i| support(i));
+        let others = (0..direction.len())
+            .filter(|&i| support(i) < least || (support(i) == least && !rows.contains(&i)));
+        let Some(i) = others.max_by(|&a, &b| support(a).total_cmp(&support(b))) else { break };
+        (uu, ur, rr) = (
+            uu - direction[i].powi(2),
+            ur - direction[i] * under_null[i],
+            rr - under_null[i].powi(2),
+        );
+        rows.push(i);
+        let without = statistic(uu, ur, rr, rows.len());
+        if without < whole / 2.0 {
+            return (rows, without);
+        }
+    }
+    (Vec::new(), whole)
+}

@@ -1,0 +1,215 @@
+//! The second selection of Belloni, Chernozhukov and Hansen: the columns that predict a tested one.
+//! With those as controls, it cannot stand in for them.
+
+use super::criterion::Criterion;
+use super::model::Model;
+use super::search::improve;
+use super::space::Space;
+use crate::base::error::Result;
+use crate::base::tolerances::ALIASED;
+use crate::linalg::{self, Columns, Matrix, add_scaled, dot, largest_magnitude, scale};
+
+/// The chance of a needless control. Leaving out a true neighbour is the worse mistake.
+const LEVEL: f64 = 0.5;
+/// The chance that a column with no true neighbour gets any.
+const LEVEL_OF_ANY: f64 = 0.05;
+/// Each round looks at this many more columns, the most correlated with what is left to explain.
+const POOL: usize = 24;
+const MOST_ROUNDS: usize = 8;
+
+/// One column's regression on others, given the model's.
+struct Search {
+    /// Every column's product with its unit-norm part outside the model's other members.
+    correlations: Vec<f64>,
+    is_member: bool,
+    /// The same with what the `found` columns leave of that part, whose squared norm is `rss`.
+    remaining: Vec<f64>,
+    rss: f64,
+    excluded: Vec<usize>,
+    pool: Vec<usize>,
+    found: Vec<(usize, f64)>,
+    is_done: bool,
+}
+
+struct Searcher<'a> {
+    space: &'a Space<'a>,
+    model: &'a Model,
+    criterion: Criterion,
+    /// What a set of neighbours must gain beyond its price.
+    entry_fee: f64,
+}
+
+/// For each of the `columns`, those outside the `model` that predict it, the strongest first.
+pub fn neighbours(space: &Space, model: &Model, columns: &[usize]) -> Result<Vec<Vec<usize>>> {
+    let (tests, runtime) = (model.outside().count(), space.runtime);
+    if tests == 0 || model.freedom < 4 {
+        return Ok(vec![Vec::new(); columns.len()]);
+    }
+    let price = |level: f64| Criterion::new(level, tests, model.freedom).penalties(1)[1];
+    let criterion = Criterion::new(LEVEL, tests, model.freedom);
+    let searcher =
+        Searcher { space, model, criterion, entry_fee: price(LEVEL_OF_ANY) - price(LEVEL) };
+    let outsiders: Vec<usize> =
+        columns.iter().copied().filter(|&j| model.position(j).is_none()).collect();
+    let products = space.design.products_with(&outsiders, runtime)?;
+    let mut of_outsiders = (0..outsiders.len()).map(|k| products.col(k));
+    let mut searches: Vec<Search> =
+        columns.iter().map(|&j| searcher.start(j, &mut of_outsiders)).collect();
+    for round in 1.. {
+        let work = searches.len() * (space.design.height() * POOL * POOL + space.design.width());
+        runtime.map(searches.iter_mut().filter(|search| !search.is_done), work, |search| {
+            searcher.extend(search)
+        })?;
+        let mut open: Vec<&mut Search> =
+            searches.iter_mut().filter(|search| !search.is_done).collect();
+        if open.is_empty() || round == MOST_ROUNDS {
+            break;
+        }
+        let fits = searcher.products_with_fits(&open)?;
+        open.iter_mut()
+            .enumerate()
+            .for_each(|(k, search)| searcher.update(search, fits.col(k).to_vec()));
+    }
+    Ok(searches.iter().map(|search| search.found.iter().map(|&(l, _)| l).collect()).collect())
+}
+
+impl Searcher<'_> {
+    fn start<'p>(&self, j: usize, of_outsiders: &mut impl Iterator<Item = &'p [f64]>) -> Search {
+        let (model, position) = (self.model, self.model.position(j));
+        let (mut correlations, length) = match position {
+            Some(k) => (model.loadings[k].clone(), model.inflation(k)),
+            None => {
+                let mut products = of_outsiders.next().unwrap_or_default().to_vec();
+                model.partial(&mut products);
+                (products, model.distances[j])
+            }
+        };
+        scale(&mut correlations, length.max(ALIASED).sqrt().recip());
+        let dictionary = self.space.dictionary;
+        let references = dictionary.predictors..dictionary.components.start;
+        let own_reference = references.filter(|&l| dictionary.loading(j, l) != 0.0);
+        Search {
+            remaining: correlations.clone(),
+            correlations,
+            is_member: position.is_some(),
+            rss: 1.0,
+            excluded: own_reference.chain([j]).collect(),
+            pool: Vec::new(),
+            found: Vec::new(),
+            is_done: position.is_none() && length <= ALIASED,
+        }
+    }
+
+    /// Adds the most promising columns to the pool, and chooses afresh within it.
+    fn extend(&self, search: &mut Search) -> Result<()> {
+        let (model, own) = (self.model, f64::from(search.is_member));
+        let distance = |l: usize| model.distances[l] + own * search.correlations[l].powi(2);
+        let mut gains: Vec<f64> = (0..model.open.len())
+            .map(|l| f64::from(model.open[l]) * Model::gain(search.remaining[l], distance(l)))
+            .collect();
+        search.excluded.iter().chain(&search.pool).for_each(|&l| gains[l] = 0.0);
+        let (price, largest) =
+            (self.criterion.penalties(1)[1], largest_magnitude(gains.iter().copied()));
+        let is_promising = -(-largest / search.rss).max(-1.0).ln_1p() > price;
+        if !is_promising || search.rss <= ALIASED {
+            search.is_done = true;
+            return Ok(());
+        }
+        let mut scored: Vec<(f64, usize)> = gains
+            .into_iter()
+            .zip(0..)
+            .filter(|&(gain, _)| gain > 0.0 && gain >= largest / 16.0)
+            .collect();
+        if scored.len() > POOL {
+            scored.select_nth_unstable_by(POOL, |a, b| b.0.total_cmp(&a.0));
+        }
+        search.pool.extend(scored.iter().take(POOL).map(|&(_, l)| l));
+        let (before, chosen) = (search.found.len(), self.choose(search)?);
+        search.is_done = chosen.size() == 0
+            || (chosen.size() <= before && chosen.rss >= search.rss * (1.0 - 1e-9));
+        search.rss = chosen.rss;
+        let mut ranked: Vec<usize> = chosen.positions().collect();
+        ranked.sort_by(|&a, &b| chosen.rss_without(b).total_cmp(&chosen.rss_without(a)));
+        search.found = ranked
+            .iter()
+            .map(|&k| (search.pool[chosen.columns[k]], chosen.coefficients[k]))
+            .collect();
+        Ok(())
+    }
+
+    /// The Gram matrix of the pool's parts outside the model's other members.
+    fn partial_gram(&self, search: &Search) -> Result<Matrix> {
+        let Space { ref design, runtime, .. } = *self.space;
+        let (pool, size) = (&search.pool, self.model.columns.len());
+        let mut gram = design.gram_among(pool, runtime)?;
+        let loadings = linalg::from_fn(pool.len(), size, |a, k| self.model.loadings[k][pool[a]])?;
+        let products = linalg::from_fn(pool.len(), size, |a, k| {
+            self.space.known(self.model.columns[k])[pool[a]]
+        })?;
+        linalg::add_product(gram.view_mut(), -1.0, loadings.view(), products.t());
+        if search.is_member {
+            let own: Vec<f64> = pool.iter().map(|&l| search.correlations[l]).collect();
+            (0..pool.len()).for_each(|b| add_scaled(gram.col_mut(b), own[b], &own));
+        }
+        Ok(gram)
+    }
+
+    /// Goes forward through the whole pool, because the parts of a total only show together.
+    fn choose(&self, search: &Search) -> Result<Model> {
+        let (gram, count) = (self.partial_gram(search)?, search.pool.len());
+        let correlations = search.pool.iter().map(|&l| search.correlations[l]).collect();
+        let empty =
+            Model::empty(correlations, gram.diag().to_vec(), vec![true; count], self.model.freedom);
+        let penalties = self.criterion.penalties(count.min(self.model.freedom / 2));
+        let score = |model: &Model| {
+            penalties
+                .get(model.size())
+                .map_or(f64::NEG_INFINITY, |penalty| model.rss.ln() + penalty)
+        };
+        let (mut model, mut best, mut gains) = (empty.clone(), empty.clone(), vec![0.0; count]);
+        while model.size() + 1 < penalties.len() && model.rss > ALIASED {
+            model.gains_in_place_of(None, &mut gains);
+            let Some(l) = (0..count)
+                .filter(|&l| gains[l] > 0.0)
+                .max_by(|&a, &b| gains[a].total_cmp(&gains[b]))
+            else {
+                break;
+            };
+            model.add(l, gram.col(l).to_vec());
+            if score(&model) < score(&best) {
+                best = model.clone();
+            }
+        }
+        improve(&mut best, &self.criterion, |l| Ok(gram.col(l).to_vec()))?;
+        Ok(if score(&best) + self.entry_fee < 0.0 { best } else { empty })
+    }
+
+    /// Every column's product with each search's combination of neighbours.
+    fn products_with_fits(&self, searches: &[&mut Search]) -> Result<Matrix> {
+        let design = &self.space.design;
+        let gram = design.known_gram();
+        let mut fits = linalg::zeros(gram.map_or(design.height(), Matrix::nrows), searches.len())?;
+        for (k, search) in searches.iter().enumerate() {
+            match gram {
+                Some(gram) => search
+                    .found
+                    .iter()
+                    .for_each(|&(l, b)| add_scaled(fits.col_mut(k), b, gram.col(l))),
+                None => design.combine(search.found.iter().copied(), fits.col_mut(k)),
+            }
+        }
+        if gram.is_some() { Ok(fits) } else { design.products(&fits, self.space.runtime) }
+    }
+
+    fn update(&self, search: &mut Search, mut products: Vec<f64>) {
+        self.model.partial(&mut products);
+        let (along, coefficients): (Vec<f64>, Vec<f64>) =
+            search.found.iter().map(|&(l, b)| (search.correlations[l], b)).unzip();
+        search.remaining.clone_from(&search.correlations);
+        scale(
+            &mut search.remaining,
+            1.0 - f64::from(search.is_member) * dot(&along, &coefficients),
+        );
+        add_scaled(&mut search.remaining, -1.0, &products);
+    }
+}

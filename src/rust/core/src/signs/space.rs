@@ -1,0 +1,70 @@
+//! The columns and response that a search sees, with the inner products that it has needed.
+
+use super::dictionary::Dictionary;
+use super::model::Model;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response};
+use crate::linalg::{self, Columns, Matrix};
+use std::collections::HashMap;
+
+pub struct Space<'a> {
+    pub dictionary: &'a Dictionary<'a>,
+    /// The dictionary's columns, perhaps filtered.
+    pub design: Design<'a>,
+    pub response: Response,
+    pub correlations: Vec<f64>,
+    pub runtime: &'a Runtime,
+    known: HashMap<usize, Vec<f64>>,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(
+        dictionary: &'a Dictionary<'a>,
+        design: Design<'a>,
+        response: Response,
+        runtime: &'a Runtime,
+    ) -> Result<Self> {
+        let correlations = design.correlations(&response.values, runtime)?;
+        Ok(Self { dictionary, design, response, correlations, runtime, known: HashMap::new() })
+    }
+
+    /// Computes the products of these columns together, which is quicker than one by one.
+    pub fn learn(&mut self, columns: &[usize]) -> Result<()> {
+        let unknown = |j: &usize| self.design.known_gram().is_none() && !self.known.contains_key(j);
+        let new: Vec<usize> = columns.iter().copied().filter(unknown).collect();
+        let computed = self.design.products_with(&new, self.runtime)?;
+        self.known.extend(new.iter().enumerate().map(|(k, &j)| (j, computed.col(k).to_vec())));
+        Ok(())
+    }
+
+    /// The products of column `j` with all columns.
+    pub fn products(&mut self, j: usize) -> Result<&[f64]> {
+        self.learn(&[j])?;
+        Ok(self.known(j))
+    }
+
+    /// As `products`, for a column that has been in a model.
+    pub fn known(&self, j: usize) -> &[f64] {
+        self.design.known_gram().map_or_else(|| &self.known[&j][..], |gram| gram.col(j))
+    }
+
+    /// The model of the covariates and the `chosen` columns.
+    pub fn fit(&mut self, chosen: &[usize]) -> Result<Model> {
+        let (width, covariates) = (self.design.width(), &self.dictionary.covariates);
+        let listed = [covariates, chosen].concat();
+        self.learn(&listed)?;
+        let mut products: Matrix = linalg::zeros(width, listed.len())?;
+        for (k, &j) in listed.iter().enumerate() {
+            products.col_mut(k).copy_from_slice(self.products(j)?);
+        }
+        let open = (0..width).map(|j| self.dictionary.is_candidate(j)).collect();
+        let empty = Model::empty(
+            self.correlations.clone(),
+            vec![1.0; width],
+            open,
+            self.design.rows().dimension(),
+        );
+        empty.filled(&listed, covariates.len(), &products, self.runtime)
+    }
+}
