@@ -34,8 +34,12 @@ migrations <- list(
     if (!is.null(fit[["verdict"]])) {
       unknown <- rep(NA_real_, length(fit$column))
       fit$estimate <- fit$knots$value[match(fit$column, fit$knots$index + 1L)]
-      fit[c("df", "p_value", "decisive_rows")] <- list(unknown, unknown, vector("list", length(unknown)))
-      fit$settings <- list(fwer = fit$fwer, terms = fit$training$layout$term, clusters = NULL, robust = TRUE)
+      fit[c("df", "p_value", "decisive_rows")] <- list(
+        unknown, unknown, vector("list", length(unknown))
+      )
+      fit$settings <- list(
+        fwer = fit$fwer, terms = fit$training$layout$term, clusters = NULL, robust = TRUE
+      )
     }
     fit
   }

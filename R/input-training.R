@@ -55,7 +55,9 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
 }
 
 own_row_names <- function(data) {
-  if (!is.data.frame(data)) dimnames(data)[[1]] else if (.row_names_info(data) > 0) attr(data, "row.names")
+  if (!is.data.frame(data)) {
+    dimnames(data)[[1]] else if (.row_names_info(data) > 0) attr(data, "row.names")
+  }
 }
 
 # The arguments that every fitting function takes in its dots.
@@ -141,7 +143,9 @@ formula_source <- function(formula, data, covariates, intercept) {
       covariates, formula, columns, length(y), intercept && probe_dot(formula)$intercept
     )
   }
-  if (is.name(formula[[2]]) && response %in% fixed$names) abort("`covariates` includes the response.")
+  if (is.name(formula[[2]]) && response %in% fixed$names) {
+    abort("`covariates` includes the response.")
+  }
   predictors <- formula_table(
     formula, columns, length(y), "data", intercept, fixed$names, fixed$terms
   )

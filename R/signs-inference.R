@@ -37,7 +37,9 @@ confint.signlasso_signs <- function(object, parm, level = 0.95, ...) {
     as.integer(check_count(parm, 1, length(names), size = NA))
   }
   if (length(columns) > limits$intervals) {
-    too_large("parm", length(columns), limits$intervals, "interval", " Name the predictors that you need.")
+    too_large(
+      "parm", length(columns), limits$intervals, "interval", " Name the predictors that you need."
+    )
   }
   tails <- format(100 * c(1 - level, 1 + level) / 2, trim = TRUE, digits = 3)
   bounds <- intervals(test_sets(object, as.list(columns)), level)

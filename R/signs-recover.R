@@ -137,7 +137,9 @@ observations <- function(data, settings) {
     call_rust("copied_rows", list(x = blocks, y = data$y))$rows
   }
   if (length(copies) > 0) keep(seq_len(data$rows)[-copies])
-  if (length(unique(settings$clusters)) == 1) abort("`cluster` must have at least two different ids.")
+  if (length(unique(settings$clusters)) == 1) {
+    abort("`cluster` must have at least two different ids.")
+  }
   list(data = data, settings = settings, copies = length(copies))
 }
 

@@ -49,7 +49,9 @@ print.signlasso_signs <- function(x, ...) {
   confirmed <- table$status == "confirmed"
   cat("\n")
   if (any(confirmed)) {
-    print_paragraph("Confirmed, with the chance of any wrong sign held to ", format(100 * x$fwer), "%:")
+    print_paragraph(
+      "Confirmed, with the chance of any wrong sign held to ", format(100 * x$fwer), "%:"
+    )
     shown <- c("predictor", "sign", "estimate", if (!anyNA(x$p_value)) c("interval", "p_value"))
     print_rows(table[confirmed, shown])
   } else {
@@ -57,13 +59,20 @@ print.signlasso_signs <- function(x, ...) {
   }
   if (!all(confirmed)) {
     cat("\nUncertain:\n")
-    table$rivals <- mapply(describe_rivals, x$rival_columns, x$column, list(x$training))[report_order(x)]
-    print_rows(table[!confirmed, c("predictor", "sign", "reason", if (any(table$group)) "rivals")], 15)
+    table$rivals <- mapply(
+      describe_rivals, x$rival_columns, x$column, list(x$training)
+    )[report_order(x)]
+    print_rows(
+      table[!confirmed, c("predictor", "sign", "reason", if (any(table$group)) "rivals")], 15
+    )
   }
   cat("\n")
   fragile <- utils::head(table[nzchar(table$rows), ], 5)
   notes <- c(
-    sprintf("The evidence for %s rests on %s %s.", fragile$predictor, ifelse(grepl(",", fragile$rows), "rows", "row"), fragile$rows),
+    sprintf(
+      "The evidence for %s rests on %s %s.", fragile$predictor,
+      ifelse(grepl(",", fragile$rows), "rows", "row"), fragile$rows
+    ),
     describe_references(x), describe_basis(x)
   )
   for (note in notes) print_paragraph(note)
@@ -86,7 +95,9 @@ describe_basis <- function(fit) {
   if (is.null(allowed)) {
     return("This is from an earlier release, whose test assumed plain noise. Fit it again.")
   }
-  shown_by <- sprintf(" (rows with the same %s)", column_names(fit$training, allowed$cluster_column))
+  shown_by <- sprintf(
+    " (rows with the same %s)", column_names(fit$training, allowed$cluster_column)
+  )
   found <- c(
     if (allowed$unequal_variance) "unequal variance",
     if (allowed$heavy_tails) "outliers or skew",

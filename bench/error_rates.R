@@ -4,6 +4,7 @@
 source("bench/common.R")
 source("bench/scenarios.R")
 source("bench/real_scenarios.R")
+source("bench/fresh_scenarios.R")
 arguments <- commandArgs(TRUE)
 method <- c(arguments, "refit")[[1]]
 draws <- as.integer(c(arguments[-1], if (method == "refit") 2000 else 200)[[1]])
@@ -13,7 +14,7 @@ seed <- as.integer(Sys.getenv("SEED", "1"))
 untold <- function(scenario) function() replace(scenario(), "cluster", NULL)
 scenarios$dependent_rows$clusters_untold <- untold(scenarios$dependent_rows$clusters)
 scenarios$other_outcomes <- NULL
-cases <- unlist(c(scenarios, list(real = real_tables)))
+cases <- unlist(c(scenarios, list(real = real_tables, fresh = fresh)))
 
 # Holm's method on lm() with HC3 errors, where that can run.
 peer <- function(data) {
@@ -32,7 +33,9 @@ one_draw <- function(draw, scenario) {
   set.seed(1e5 * seed + draw)
   data <- scenario()
   truth <- sign(data$beta)
-  fit <- recover_signs(data$x, data$y, method = method, weights = data$weights, cluster = data$cluster)
+  fit <- recover_signs(
+    data$x, data$y, method = method, weights = data$weights, cluster = data$cluster
+  )
   # Up to ten true predictors, and ten without an effect.
   picked <- c(utils::head(which(truth != 0), 10), utils::head(which(truth == 0), 10))
   covers <- if (draw <= 500 && !nzchar(Sys.getenv("NO_PEER")) && method == "refit") {
@@ -43,7 +46,8 @@ one_draw <- function(draw, scenario) {
   }
   has_peer <- draw <= 500 && method == "refit" && length(truth) < length(data$y) - 5
   c(
-    outcome_of(signs(fit), truth), mean(covers[truth[picked] != 0]), mean(covers[truth[picked] == 0]),
+    outcome_of(signs(fit), truth), mean(covers[truth[picked] != 0]),
+    mean(covers[truth[picked] == 0]),
     if (has_peer && !nzchar(Sys.getenv("NO_PEER"))) outcome_of(peer(data), truth) else c(NA, NA)
   )
 }

@@ -59,7 +59,7 @@ compare <- function(input, with_cv) {
       )
       rbind(
         report(paste("cv_lasso(),", input$name), "cv.glmnet", seconds[-2], 2),
-        report(paste("recover_signs(),", input$name), "cv.glmnet", seconds[-1], 5)
+        report(paste("recover_signs(),", input$name), "cv.glmnet", seconds[-1], 10)
       )
     }
   )

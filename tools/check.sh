@@ -16,5 +16,5 @@ if grep -E '^Status:.*(ERROR|WARNING)' signlasso.Rcheck/00check.log; then exit 1
 if grep -E 'R code for possible problems.*NOTE' signlasso.Rcheck/00check.log; then exit 1; fi
 R_LIBS="$scratch/signlasso.Rcheck" Rscript -e '
   library(signlasso)
-  stopifnot(sum(signs(recover_signs(y ~ ., diabetes)) != 0) == 5)
+  stopifnot(sum(signs(recover_signs(y ~ ., diabetes)) != 0) == 4)
   stopifnot(nrow(vignette(package = "signlasso")$results) == 5)'

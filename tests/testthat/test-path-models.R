@@ -73,7 +73,8 @@ test_that("tidiers describe every kind of fit", {
   expect_same(tidied$estimate, coef(lm(y ~ bmi + bp + ltg, diabetes)))
   expect_same(tidied$lambda, rep(400, 4))
   for (one in example_fits()[-(1:2)]) {
-    expect_same(generics::tidy(one)$estimate, coef(one)[coef(one) != 0])
+    expected <- replace(coef(one), one[["column"]] + 1, one[["estimate"]] %||% 0)
+    expect_same(generics::tidy(one)$estimate, expected[coef(one) != 0])
     expect_equal(generics::glance(one)$nobs, 120)
     expect_same(generics::augment(one)$.resid, residuals(one))
   }

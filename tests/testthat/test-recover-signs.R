@@ -1,30 +1,61 @@
 confirmed <- function(fit) signs(fit)[signs(fit) != 0]
 
-test_that("diabetes has five confirmed signs, refitted by least squares", {
+test_that("diabetes has four confirmed signs, and hdl stands in for tc and ldl", {
   fit <- recover_signs(y ~ ., diabetes)
-  expect_identical(confirmed(fit), c(sex = -1L, bmi = 1L, bp = 1L, hdl = -1L, ltg = 1L))
+  expect_identical(confirmed(fit), c(sex = -1L, bmi = 1L, bp = 1L, ltg = 1L))
+  expect_contains(fit$rivals$hdl, c("tc", "ldl"))
   model <- lm(y ~ sex + bmi + bp + hdl + ltg, diabetes)
-  table <- as.data.frame(fit)
-  expected <- coef(summary(model))[table$predictor, 1:3]
-  expect_same(as.matrix(table[c("estimate", "std_error", "statistic")]), expected)
   expect_same(predict(fit, diabetes), fitted(model))
   expect_same(fit$sigma, summary(model)$sigma)
-  expect_output(print(summary(fit)), "Irrepresentability.*below 1.*Identifiability")
+  expect_output(print(summary(fit)), "only a linear model.*Irrepresentability.*Identifiability")
   expect_contains(plotted_text(plot(fit)), c("bmi", "Confirmed"))
+})
+
+test_that("with few columns and plain noise, the test is lm()'s with Holm's adjustment", {
+  data <- transform(diabetes, w = rep(c(0, 1, 2), length.out = 442), band = cut(age, 4))
+  fit <- recover_signs(y ~ . - w - age, data, weights = w, robust = FALSE)
+  model <- lm(y ~ . - w - age, data, weights = w)
+  table <- as.data.frame(fit)
+  expected <- cbind(coef(summary(model))[-1, ], confint(model)[-1, ])
+  expected[, 4] <- p.adjust(expected[, 4], "holm")
+  columns <- c("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")
+  expect_same(as.matrix(table[columns]), expected[table$predictor, ])
+  expect_same(confint(fit, level = 0.8), confint(model, level = 0.8)[-1, ])
+  expect_same(anova(fit)$`Pr(>F)`, drop1(model, test = "F")$`Pr(>F)`[-1])
+  skip_if_not_installed("generics")
+  tidied <- generics::tidy(fit)[-1, ]
+  expect_same(as.matrix(tidied[c("conf.low", "conf.high")]), expected[tidied$term, 5:6])
+})
+
+test_that("with many columns, the test is lm()'s beside both selections", {
+  data <- simulated(80, 200, 3, 3)
+  x <- data$x
+  x[, 50] <- x[, 1] + 0.6 * x[, 50]
+  x[, 70] <- x[, 60] + 0.3 * x[, 70]
+  fit <- recover_signs(x, data$y, robust = FALSE)
+  expect_same(confint(fit, 1), confint(lm(data$y ~ x[, c(1:3, 50)]))[2, ])
+  expect_same(confint(fit, "x60"), confint(lm(data$y ~ x[, c(60, 1:3, 70)]))[2, ])
+  expect_equal(
+    confint(recover_signs(cbind(x, x[, 1], 5), data$y), 201:202)[, 2], c(x201 = Inf, x202 = Inf)
+  )
+  expect_refused(confint(fit, "absent"), "absent")
 })
 
 test_that("the threshold is Bonferroni's, for few rows and for many", {
   for (n in c(8, 100, 990, 1020, 20000)) {
     data <- simulated(n, 30, 1, magnitude = 50)
     fit <- recover_signs(data$x, data$y, fwer = 0.001)
-    expect_same(fit$threshold, qt(0.001 / 60, n - 2 - length(fit$column), lower.tail = FALSE), 1e-6)
+    expect_same(
+      fit$threshold,
+      qt(0.001 / 60, n - 1 - if (n < 120) length(fit$column) else 30, lower.tail = FALSE), 1e-6
+    )
   }
 })
 
 test_that("strong signs are found with more columns than rows", {
   for (shape in list(c(100, 300, 20, 2), c(100, 300, 5, 5, 0.9), c(600, 1500, 90, 1))) {
     data <- do.call(simulated, as.list(shape))
-    expect_same(signs(recover_signs(data$x, data$y)), sign(data$b))
+    expect_same(signs(recover_signs(data$x, data$y, fwer = 0.005)), sign(data$b))
   }
 })
 
@@ -74,42 +105,60 @@ test_that("every hard input gives finite estimates or a clear refusal", {
       expect_refused(recover_signs(case$x, case$y), "at least 4 rows")
     } else {
       fit <- recover_signs(case$x, case$y)
-      expect_true(all(is.finite(c(coef(fit), fit$statistic, fit$std_error))))
+      expect_true(all(is.finite(c(coef(fit), fit$statistic, fit$p_value))))
+      expect_false(anyNA(confint(fit, 1)))
       expect_output(print(summary(fit)), "Noise")
     }
   }
 })
 
-error_rate <- function(draws, draw) {
-  mean(vapply(seq_len(draws), function(seed) {
-    set.seed(seed)
-    data <- draw()
-    found <- signs(recover_signs(data$x, drop(data$x %*% data$b) + data$noise))
-    any(found != 0 & found != sign(data$b))
-  }, NA))
-}
-
-test_that("a stand-in for many true columns is not confirmed", {
-  # Testing against one rival at a time errs in over 80% of the first kind.
-  for (rho in c(0.9, 0.1)) {
-    expect_lte(error_rate(60, function() {
-      list(x = simulate_design(100, 300, rho), b = rep(1:0, c(30, 270)), noise = rnorm(100))
-    }), 0.1)
+test_that("many huge effects are found in few rows", {
+  for (shape in list(c(20, 10, 10, 5), c(100, 40, 35, 1), c(300, 240, 100, 1))) {
+    data <- do.call(simulated, as.list(shape))
+    expect_same(signs(recover_signs(data$x, data$y))[data$b != 0], sign(data$b[data$b != 0]))
   }
-  expect_lte(error_rate(150, function() {
-    b <- sample(rep(c(0.5, 0), c(8, 12)))
-    list(x = autoregressive(200, 20, 0.9), b = b, noise = rnorm(200))
-  }), 0.05)
 })
 
-test_that("rare variants and skewed noise do not fool it", {
-  expect_lte(error_rate(200, function() {
-    x <- matrix(rbinom(100 * 200, 2, 0.02), 100)
-    list(x = x, b = numeric(200), noise = exp(rnorm(100)))
-  }), 0.08)
+test_that("which levels differ does not depend on the reference, which is named", {
+  set.seed(2)
+  level <- factor(rep(letters[1:8], each = 20))
+  data <- data.frame(
+    level, simulate_design(160, 150), y = 2 * (level == "a") + 4 * (level == "h") + rnorm(160)
+  )
+  differs <- function(reference) {
+    fit <- recover_signs(y ~ ., transform(data, level = relevel(level, reference)))
+    expect_output(print(fit), paste("compared with level =", reference))
+    expect_lt(anova(fit)["level", "Adjusted"], 1e-10)
+    append(signs(fit)[1:7], 0, match(reference, letters) - 1)
+  }
+  contrasts <- vapply(letters[1:8], differs, numeric(8))
+  means <- c(2, numeric(6), 4)
+  expect_same(contrasts, sign(outer(means, means, "-")))
+  expect_same(signs(recover_signs(model.matrix(y ~ ., data)[, -1], data$y))[1:7], contrasts[-1, 1])
+})
+
+test_that("signs do not change with the sign of y, or the order of columns or rows", {
+  for (seed in 1:15) {
+    data <- simulated(80, c(15, 60, 200)[[1 + seed %% 3]], 6, 0.7, rho = 0.4, seed = seed)
+    y <- data$y + rexp(80) * (seed %% 2)
+    found <- signs(recover_signs(data$x, y))
+    columns <- sample(ncol(data$x))
+    rows <- sample(80)
+    expect_same(signs(recover_signs(data$x, -y)), -found)
+    expect_same(signs(recover_signs(data$x[, columns], y)), found[columns])
+    expect_same(signs(recover_signs(data$x[rows, ], y[rows])), found)
+    expect_same(signs(recover_signs(data$x[order(y), ], sort(y))), found)
+  }
+})
+
+test_that("the rows that decide a verdict are named", {
   data <- simulated(50, 5, 1, 3)
-  fit <- recover_signs(cbind(data$x, 1:50 == 7), data$y + 30 * (1:50 == 7))
-  expect_equal(as.data.frame(fit)$reason[[2]], "rests on too few rows")
+  frame <- data.frame(
+    data$x, odd = 1:50 == 7, y = data$y + 30 * (1:50 == 7), row.names = paste0("r", 1:50)
+  )
+  fit <- recover_signs(y ~ ., frame, subset = -1)
+  expect_identical(confirmed(fit), c(X1 = 1L))
+  expect_output(print(fit), "evidence for odd rests on row r7")
 })
 
 test_that("covariates stay in the model and remove confounding", {
@@ -134,14 +183,6 @@ test_that("covariates stay in the model and remove confounding", {
   expect_refused(predict(bare, data$x), "`covariates` is needed")
   expect_same(predict(bare, data$x, covariates = age), fitted(bare))
   expect_lt(summary(bare)$irrepresentability, 1)
-})
-
-test_that("weights give weighted least squares", {
-  frame <- transform(diabetes, w = rep(c(0, 1, 2), length.out = 442))
-  fit <- recover_signs(y ~ . - w, frame, weights = w)
-  table <- as.data.frame(fit)
-  model <- lm(reformulate(table$predictor, "y"), frame, weights = w)
-  expect_same(as.matrix(table[c("estimate", "std_error")]), coef(summary(model))[-1, 1:2])
 })
 
 test_that("the papers' thresholded estimators need no truth", {

@@ -44,6 +44,24 @@ impl Design<'_> {
         Ok(sum)
     }
 
+    /// The norm of each row of the listed unit-norm columns.
+    pub fn row_sizes(&self, listed: impl Iterator<Item = usize>) -> Vec<f64> {
+        let (mut squares, mut shared) = (vec![0.0; self.height()], 0.0);
+        for j in listed {
+            let (column, scaling) = (&self.columns[j], self.scalings[j]);
+            let square = move |x: f64| ((x - scaling.center) * scaling.reciprocal).powi(2);
+            let unstored = if matches!(column, Column::Sparse { .. }) { square(0.0) } else { 0.0 };
+            linalg::vectorized(
+                #[inline(always)]
+                || column.add_to(&mut squares, move |x| square(x) - unstored),
+            );
+            shared += unstored;
+        }
+        let size =
+            |(i, sum): (usize, &f64)| (sum + shared).max(0.0).sqrt() * self.rows.root_weight(i);
+        squares.iter().enumerate().map(size).collect()
+    }
+
     /// `Σ z⁴` for each unit-norm column: it rests on about the reciprocal of that many rows.
     pub fn kurtoses(&self, runtime: &Runtime) -> Result<Vec<f64>> {
         let squared = self.rows.reweighted(|i| self.rows.weight(i));

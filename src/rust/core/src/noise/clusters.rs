@@ -58,6 +58,17 @@ impl Clusters {
         f_tail(statistic, 1.0, self.count() as f64) / 2.0
     }
 
+    /// Whether neighbouring rows of different clusters have clearly correlated residuals.
+    pub(super) fn are_linked(&self, residual: &[f64]) -> bool {
+        const CLEAR: f64 = 2.5;
+        let ends = self.members().flat_map(|rows| {
+            rows.iter()
+                .filter(move |&&i| i + 1 < residual.len() && rows.binary_search(&(i + 1)).is_err())
+        });
+        let products: Vec<f64> = ends.map(|&i| residual[i] * residual[i + 1]).collect();
+        products.iter().sum::<f64>().abs() > CLEAR * dot(&products, &products).sqrt()
+    }
+
     fn is_constant(&self, values: &[f64]) -> bool {
         self.members().all(|rows| rows.iter().all(|&i| values[i] == values[rows[0]]))
     }

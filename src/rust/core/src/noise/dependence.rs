@@ -38,13 +38,18 @@ pub struct Dependence {
     pub filter: Option<Filter>,
     /// Whether neighbouring rows share noise.
     pub is_serial: bool,
-    /// Tests take these as the independent units, on the rows as given.
+    /// Tests take these as the independent units.
     pub clusters: Option<Clusters>,
     /// The share of the noise that a cluster's rows have in common.
     pub correlation: f64,
 }
 
 impl Dependence {
+    /// The filter of serial noise. Tests use it too, where other filters only guide the search.
+    pub fn serial_filter(&self) -> Option<&Filter> {
+        self.filter.as_ref().filter(|_| self.is_serial)
+    }
+
     /// Without `given` clusters, looks for them in the ties of the `suspects`.
     pub fn estimate(
         observed: &Observed,
@@ -52,41 +57,31 @@ impl Dependence {
         suspects: &[usize],
     ) -> Result<Self> {
         let design = observed.design;
-        let mut found = Self::default();
-        let serial = if given.is_some() { None } else { serial::fit(observed)? };
-        let mut best_gain = 0.0;
-        if let Some((filter, gain)) = serial {
-            (found.filter, found.is_serial, best_gain) = (Some(filter), true, gain);
-        }
         let clusters = given.cloned().or_else(|| Clusters::find(observed, suspects));
-        if clusters.is_some() || (design.rows().weights.is_some() && !found.is_serial) {
+        // Clusters allow for any dependence within them, but not for one that runs across them.
+        let may_be_serial = given.is_none()
+            && clusters.as_ref().is_none_or(|clusters| clusters.are_linked(observed.residual));
+        let filter = if may_be_serial { serial::fit(observed)? } else { None };
+        let mut found = Self { is_serial: filter.is_some(), filter, clusters, correlation: 0.0 };
+        if !found.is_serial && (found.clusters.is_some() || design.rows().weights.is_some()) {
             let likelihood = observed.likelihood()?;
             // Weights are as often sampling weights, which say nothing of the noise.
-            let roots = design.rows().weights.iter().map(|weights| &weights.roots);
-            let undone =
-                roots.map(|roots| Filter::Scale(roots.iter().map(|root| root.recip()).collect()));
-            let (as_given, mut plain) =
-                (likelihood.deviance(&Filter::Chain(Vec::new()))?, Vec::new());
-            for undone in undone {
-                if likelihood.deviance(&undone)? < as_given {
-                    plain.push(undone);
-                }
+            if let Some(weights) = &design.rows().weights {
+                let undone = Filter::Scale(weights.roots.iter().map(|root| root.recip()).collect());
+                let as_given = likelihood.deviance(&Filter::Chain(Vec::new()))?;
+                found.filter = (likelihood.deviance(&undone)? < as_given).then_some(undone);
             }
-            if let Some(clusters) = clusters {
+            if let Some(clusters) = &found.clusters {
                 let filter = |at: f64| {
                     let intercepts =
                         Filter::Intercepts { clusters: clusters.clone(), ratio: at.exp() };
-                    Filter::Chain([&plain[..], &[intercepts]].concat())
+                    Filter::Chain(found.filter.iter().cloned().chain([intercepts]).collect())
                 };
-                let (at, deviance) = likelihood.minimize(CLUSTER_RATIO, filter)?;
-                if !found.is_serial || as_given - deviance > best_gain {
-                    let (filter, correlation) = (Some(filter(at)), (1.0 + (-at).exp()).recip());
-                    found =
-                        Self { filter, is_serial: false, clusters: Some(clusters), correlation };
-                }
-            } else {
-                found.filter = plain.pop();
+                let (at, _) = likelihood.minimize(CLUSTER_RATIO, filter)?;
+                (found.filter, found.correlation) = (Some(filter(at)), (1.0 + (-at).exp()).recip());
             }
+        } else if found.is_serial {
+            found.clusters = None;
         }
         if design.height() * design.width() > MOST_FILTERED {
             found.filter = None;

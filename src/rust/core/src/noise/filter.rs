@@ -59,6 +59,11 @@ impl Filter {
         }
     }
 
+    /// The number of estimated parameters of a serial filter.
+    pub fn order(&self) -> usize {
+        if let Self::Autoregression(orders) = self { orders.len() - 1 } else { 1 }
+    }
+
     /// Of the covariance that this makes white.
     fn log_determinant(&self, rows: usize) -> f64 {
         match self {
@@ -131,12 +136,26 @@ impl<'a> RestrictedLikelihood<'a> {
         Ok(Self { values, runtime })
     }
 
+    fn factor(&self, filter: &Filter) -> Result<Option<Cholesky>> {
+        let mut filtered = self.values.clone();
+        (0..filtered.ncols()).for_each(|k| filter.apply(filtered.col_mut(k)));
+        Cholesky::new(linalg::cross_product(filtered.view(), self.runtime)?, self.runtime)
+    }
+
+    /// The unfiltered residual of the fit on filtered rows, up to a multiple.
+    pub fn residual(&self, filter: &Filter) -> Result<Vec<f64>> {
+        let count = self.values.ncols();
+        let mut coefficients: Vec<f64> = (1..=count).map(|k| f64::from(k == count)).collect();
+        if let Some(factor) = self.factor(filter)? {
+            factor.solve(&mut coefficients);
+        }
+        Ok(self.values.dot(&ndarray::aview1(&coefficients)).to_vec())
+    }
+
     /// Minus twice the log likelihood, up to a constant.
     pub fn deviance(&self, filter: &Filter) -> Result<f64> {
-        let ((rows, count), mut filtered) = (self.values.dim(), self.values.clone());
-        (0..count).for_each(|k| filter.apply(filtered.col_mut(k)));
-        let gram = linalg::cross_product(filtered.view(), self.runtime)?;
-        let Some(factor) = Cholesky::new(gram, self.runtime)? else { return Ok(f64::INFINITY) };
+        let (rows, count) = self.values.dim();
+        let Some(factor) = self.factor(filter)? else { return Ok(f64::INFINITY) };
         let log_rss = 2.0 * factor.lower()[(count - 1, count - 1)].ln();
         Ok((rows - count) as f64 * log_rss
             + factor.log_determinant()
@@ -151,7 +170,7 @@ impl<'a> RestrictedLikelihood<'a> {
     ) -> Result<(f64, f64)> {
         const GOLDEN: f64 = 0.381_966_011_250_105;
         // Parameters are on logarithmic scales, where this is well within their sampling error.
-        const PRECISION: f64 = 0.05;
+        const PRECISION: f64 = 0.02;
         let point = |at: f64| self.deviance(&filter(at)).map(|deviance| (at, deviance));
         let mut best: (f64, f64) = point(low + GOLDEN * (high - low))?;
         while high - low > PRECISION {

@@ -20,33 +20,27 @@ const LONGEST_LAG: usize = 24;
 /// Shorter series cannot show their dependence.
 const FEWEST_DEGREES: usize = 12;
 
-/// A filter, and the fall in deviance that it brings.
-pub fn fit(observed: &Observed) -> Result<Option<(Filter, f64)>> {
+pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     if observed.freedom() < FEWEST_DEGREES || is_sorted_by_response(observed) {
         return Ok(None);
     }
     let Observed { design, residual, .. } = *observed;
     let rows = design.height();
     let is_ordered = typical_autocorrelation(observed, None).powi(2) * rows as f64 > CLEAR_GAIN;
-    let seasonal = remaining_autoregression(residual);
-    if !is_ordered && seasonal.is_none() && !shows_dependence(observed) {
+    if !is_ordered && Partials::of(residual).order() < 2 && !shows_dependence(observed) {
         return Ok(None);
     }
     let likelihood = observed.likelihood()?;
     let white = likelihood.deviance(&Filter::Chain(Vec::new()))?;
     let (mut filter, mut deviance) = first_order(&likelihood, rows)?;
-    let mut innovations = residual.to_vec();
-    filter.apply(&mut innovations);
-    let longer = remaining_autoregression(&innovations)
-        .map(|rest| Filter::Chain(vec![filter.clone(), rest]));
-    for longer in longer.into_iter().chain(seasonal) {
-        let lower = likelihood.deviance(&longer)? + CLEAR_GAIN;
-        if lower < deviance {
-            (filter, deviance) = (longer, lower);
-        }
+    if let Some((longer, lower)) = higher_order(&likelihood, &filter)?
+        && lower + AKAIKE * (longer.order() as f64) < deviance
+    {
+        deviance = lower + AKAIKE * longer.order() as f64;
+        filter = longer;
     }
     let needed = if is_ordered { AKAIKE } else { CLEAR_GAIN };
-    Ok((white - deviance > needed).then_some((filter, white - deviance)))
+    Ok((white - deviance > needed).then_some(filter))
 }
 
 /// A first-order autoregression, in white noise if that fits better.
@@ -79,27 +73,78 @@ fn kalman(rows: usize, atanh_persistence: f64, log_signal_ratio: f64) -> Filter 
     Filter::Kalman { persistence, gains, scales }
 }
 
-/// The Durbin-Levinson autoregression up to the last lag whose partial correlation is clear, if
-/// that is past the first: seasons and cycles.
-fn remaining_autoregression(values: &[f64]) -> Option<Filter> {
-    const FALSE_ALARMS: f64 = 0.002;
-    let longest = LONGEST_LAG.min(values.len() / 5);
-    let clear =
-        normal_quantile(FALSE_ALARMS / (2 * longest.max(1)) as f64) / (values.len() as f64).sqrt();
-    let correlations: Vec<f64> = (0..=longest).map(|lag| autocorrelation(values, lag)).collect();
-    let (mut orders, mut variance, mut kept) = (vec![(Vec::new(), 1.0)], 1.0, 0);
-    for lag in 1..=longest {
-        let last: &[f64] = &orders[lag - 1].0;
-        let expected: f64 =
-            last.iter().zip(correlations[..lag].iter().rev()).map(|(a, r)| a * r).sum();
-        let partial = (correlations[lag] - expected) / variance;
-        let updated = last.iter().zip(last.iter().rev()).map(|(a, mirror)| a - partial * mirror);
-        variance *= 1.0 - partial * partial;
-        orders.push((updated.chain([partial]).collect(), variance.sqrt().recip()));
-        kept = if partial.abs() > clear { lag } else { kept };
+/// An autoregression up to the last lag that is clear, if that is past the first: seasons and cycles.
+fn higher_order(
+    likelihood: &RestrictedLikelihood,
+    start: &Filter,
+) -> Result<Option<(Filter, f64)>> {
+    // A fit takes some of the dependence out of its residuals, and a filtered one the least.
+    let mut partials = Partials::of(&likelihood.residual(start)?);
+    if partials.order() < 2 {
+        return Ok(None);
     }
-    orders.truncate(kept + 1);
-    (kept > 1).then_some(Filter::Autoregression(orders))
+    partials = Partials::of(&likelihood.residual(&partials.filter())?);
+    let mut deviance = f64::INFINITY;
+    for lag in [partials.clear.clone(), (1..=partials.order()).collect()].concat() {
+        let with = |at: f64| {
+            let mut changed = partials.clone();
+            changed.values[lag - 1] = at.tanh();
+            changed
+        };
+        let now = partials.values[lag - 1].atanh();
+        let (at, lower) = likelihood.minimize((now - 0.5, now + 0.5), |at| with(at).filter())?;
+        (partials, deviance) = (with(at), lower);
+    }
+    Ok(Some((partials.filter(), deviance)))
+}
+
+/// Partial autocorrelations, and the lags at which they are clearly not zero.
+#[derive(Clone)]
+struct Partials {
+    values: Vec<f64>,
+    clear: Vec<usize>,
+}
+
+impl Partials {
+    /// By Burg's method, which unlike the sample autocorrelations is not biased by a long memory.
+    fn of(series: &[f64]) -> Self {
+        const FALSE_ALARMS: f64 = 0.002;
+        let longest = LONGEST_LAG.min(series.len() / 5);
+        let (mut forward, mut backward) = (series.to_vec(), series.to_vec());
+        let next = |lag: usize| {
+            let (ahead, behind) = (&mut forward[lag..], &mut backward[..series.len() - lag]);
+            let partial = 2.0 * dot(ahead, behind)
+                / (dot(ahead, ahead) + dot(behind, behind)).max(f64::MIN_POSITIVE);
+            ahead
+                .iter_mut()
+                .zip(behind)
+                .for_each(|(f, b)| (*f, *b) = (*f - partial * *b, *b - partial * *f));
+            partial.clamp(-PERSISTENCE.1.tanh(), PERSISTENCE.1.tanh())
+        };
+        let values: Vec<f64> = (1..=longest).map(next).collect();
+        let needed = normal_quantile(FALSE_ALARMS / (2 * longest.max(1)) as f64)
+            / (series.len() as f64).sqrt();
+        Self { clear: (1..=longest).filter(|lag| values[lag - 1].abs() > needed).collect(), values }
+    }
+
+    fn order(&self) -> usize {
+        self.clear.last().copied().unwrap_or(0)
+    }
+
+    /// By Levinson's recursion.
+    fn filter(&self) -> Filter {
+        let mut orders = vec![(Vec::new(), 1.0)];
+        for &partial in &self.values[..self.order()] {
+            let (last, scale): &(Vec<f64>, f64) = &orders[orders.len() - 1];
+            let updated =
+                last.iter().zip(last.iter().rev()).map(|(a, mirror)| a - partial * mirror);
+            orders.push((
+                updated.chain([partial]).collect(),
+                scale / (1.0 - partial * partial).sqrt(),
+            ));
+        }
+        Filter::Autoregression(orders)
+    }
 }
 
 /// Whether the likelihood could show a clear gain. This only saves computing it.

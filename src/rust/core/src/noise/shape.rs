@@ -44,11 +44,13 @@ pub fn follows_shares(residual: &[f64], shares: &[f64]) -> bool {
         > alarm(residual)
 }
 
-/// Whether the noise changes with the centred fitted values, or with their size.
-pub fn follows_fit(residual: &[f64], fitted: &[f64]) -> bool {
+/// Whether the noise changes with the centred fitted values, or grows with their size or with the
+/// size of the row of x.
+pub fn follows_fit(residual: &[f64], fitted: &[f64], row_sizes: &[f64]) -> bool {
     let sizes = |values: &[f64]| values.iter().map(|value| value.abs()).collect::<Vec<f64>>();
     let noise = sizes(residual);
-    association(&noise, fitted).abs().max(association(&noise, &sizes(fitted))) > alarm(residual)
+    let grows = association(&noise, &sizes(fitted)).max(association(&noise, row_sizes));
+    association(&noise, fitted).abs().max(grows) > alarm(residual)
 }
 
 /// By the skewness and kurtosis of centred values.

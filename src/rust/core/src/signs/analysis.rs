@@ -146,7 +146,7 @@ impl<'a> Analysis<'a> {
             }
             base = selection.base(selector, Some(&response))?;
         }
-        if dependence.is_serial && dependence.filter.is_some() {
+        if dependence.serial_filter().is_some() {
             base = selection.base(selector, None)?;
         }
         Ok(Self { selector, response, dependence, selection, base })
@@ -154,7 +154,7 @@ impl<'a> Analysis<'a> {
 
     /// Serial noise is tested on the filtered rows, and all other kinds on the rows as given.
     pub fn tested_rows(&self) -> (&Design<'a>, &Response, bool) {
-        if self.dependence.is_serial && self.dependence.filter.is_some() {
+        if self.dependence.serial_filter().is_some() {
             (&self.selection.space.design, &self.selection.space.response, true)
         } else {
             (&self.selector.dictionary.design, &self.response, false)

@@ -1,21 +1,23 @@
 //! How surprising an estimate is, given what the noise is like.
 
 use super::criterion::FEWEST_DEGREES;
+use super::influence::Influence;
 use super::test::Base;
 use crate::base::distributions::f_tail;
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, cached};
 use crate::data::{Design, Response};
 use crate::linalg::{Columns, Matrix, add_scaled, dot};
-use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Sandwich};
+use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Filter, Sandwich};
 use std::sync::OnceLock;
 
 /// The residual sum of squares of a noiseless fit to a unit-norm response.
 pub const NOISELESS: f64 = 1e-22;
 /// Clusters that were not given count for an estimate whose variance they multiply by this much.
 const DESIGN_EFFECT: f64 = 1.1;
-/// At most this many rows count as few.
-const FEW_ROWS: usize = 3;
+/// An estimate that is spread over this many rows is not looked at for thinness, which saves
+/// computing the leverages.
+const MANY_ROWS: f64 = 100.0;
 
 pub fn variance(residual: &[f64], freedom: usize) -> f64 {
     dot(residual, residual).max(NOISELESS) / freedom as f64
@@ -53,10 +55,7 @@ pub struct Evidence {
     /// The p-values by normal theory, and by the variance that was used. Ranks may raise the last.
     pub classical_p_value: f64,
     pub variance_p_value: f64,
-    pub is_ranked: bool,
-    /// A few rows without which the t statistic would halve, and what it would then be.
-    pub decisive_rows: Vec<usize>,
-    pub statistic_without: f64,
+    pub influence: Option<Influence>,
 }
 
 impl Evidence {
@@ -77,9 +76,7 @@ impl Evidence {
             p_value,
             classical_p_value: p_value,
             variance_p_value: p_value,
-            is_ranked: false,
-            decisive_rows: Vec::new(),
-            statistic_without: 0.0,
+            influence: None,
         }
     }
 
@@ -115,6 +112,10 @@ pub struct Noise<'a> {
     /// The caller's weights may be sampling weights, which always need a sandwich.
     is_weighted: bool,
     is_unequal: bool,
+    /// Of the classical variance, for the error in a filter's parameters by Kenward and Roger's
+    /// first-order term: each adds 2/n to the variance and takes as much from its estimate. It
+    /// also uses up a degree of freedom.
+    inflation: f64,
     runtime: &'a Runtime,
     leverages: OnceLock<Vec<f64>>,
     basis: OnceLock<Matrix>,
@@ -131,9 +132,12 @@ impl<'a> Noise<'a> {
     ) -> Self {
         let mut fitted = response.values.clone();
         add_scaled(&mut fitted, -1.0, &base.residual);
+        let row_sizes = design.row_sizes(base.regression.columns.iter().copied());
         // An estimated filter leaves a little unequal noise, above all in the first rows.
-        let is_unequal =
-            is_robust && (dependence.is_serial || noise::follows_fit(&base.residual, &fitted));
+        let is_unequal = is_robust
+            && (dependence.is_serial || noise::follows_fit(&base.residual, &fitted, &row_sizes));
+        let order = dependence.serial_filter().map_or(0, Filter::order);
+        let inflation = 1.0 + 5.0 * order as f64 / base.regression.freedom(design).max(1) as f64;
         let (leverages, basis, adjustments, scores) = Default::default();
         Self {
             design,
@@ -142,6 +146,7 @@ impl<'a> Noise<'a> {
             is_robust,
             is_weighted,
             is_unequal,
+            inflation,
             runtime,
             leverages,
             basis,
@@ -154,7 +159,11 @@ impl<'a> Noise<'a> {
         let coordinates: Vec<f64> =
             fit.directions.iter().map(|direction| dot(direction, fit.y)).collect();
         let (rank, freedom) = (coordinates.len() as f64, fit.freedom as f64);
-        let plain = Sandwich { variance: variance(&fit.residual, fit.freedom), rank, freedom };
+        let plain = Sandwich {
+            variance: self.inflation * variance(&fit.residual, fit.freedom),
+            rank,
+            freedom,
+        };
         let classical = Evidence::new(&coordinates, Variance::Classical, plain);
         if classical.standard_error.is_infinite() || dot(&fit.residual, &fit.residual) <= NOISELESS
         {
@@ -169,13 +178,12 @@ impl<'a> Noise<'a> {
         let mut evidence = self.with_sandwich(fit, &coordinates, &classical, has_outliers)?;
         evidence.classical_p_value = classical.p_value;
         if has_outliers {
-            evidence.is_ranked = true;
             evidence.p_value =
                 evidence.p_value.max(self.rank_p_value(fit, &under_null, &coordinates));
         }
         if let [direction] = &fit.directions[..] {
-            (evidence.decisive_rows, evidence.statistic_without) =
-                decisive_rows(direction, &under_null, freedom);
+            evidence.influence =
+                Influence::find(direction, &under_null, freedom, || self.leverages(fit))?;
         }
         Ok(evidence)
     }
@@ -210,30 +218,35 @@ impl<'a> Noise<'a> {
         fit.directions
             .iter()
             .for_each(|u| shares.iter_mut().zip(u).for_each(|(sum, u)| *sum += u * u));
-        // An estimate that rests on a few rows fits their noise, and leaves no residual to show it.
-        let is_thin = has_outliers
-            && dot(&shares, &shares) * FEWEST_DEGREES as f64 > (coordinates.len() as f64).powi(2);
-        if self.is_robust
-            && (self.is_weighted
-                || self.is_unequal
-                || is_thin
-                || noise::follows_shares(&fit.residual, &shares))
-        {
-            let mut leverages = cached(&self.leverages, || {
-                self.base.regression.leverages(self.design, self.runtime)
-            })?
-            .clone();
-            fit.added
-                .iter()
-                .for_each(|q| leverages.iter_mut().zip(q).for_each(|(sum, q)| *sum += q * q));
-            let sandwich =
-                Sandwich::of_rows(&fit.directions, &fit.residual, &leverages, fit.freedom);
+        let is_unequal =
+            self.is_weighted || self.is_unequal || noise::follows_shares(&fit.residual, &shares);
+        let may_be_thin =
+            has_outliers && dot(&shares, &shares) * MANY_ROWS > (coordinates.len() as f64).powi(2);
+        if self.is_robust && (is_unequal || may_be_thin) {
+            let sandwich = Sandwich::of_rows(
+                &fit.directions,
+                &fit.residual,
+                &self.leverages(fit)?,
+                fit.freedom,
+            );
+            // An estimate that rests on a few rows fits their noise, and leaves no residual to show it.
+            let is_thin = sandwich.freedom < FEWEST_DEGREES as f64;
             let evidence = Evidence::new(coordinates, Variance::Rows, sandwich);
-            if self.is_weighted || evidence.p_value > weakest.p_value {
+            if self.is_weighted || ((is_unequal || is_thin) && evidence.p_value > weakest.p_value) {
                 weakest = evidence;
             }
         }
         Ok(weakest)
+    }
+
+    fn leverages(&self, fit: &Fit) -> Result<Vec<f64>> {
+        let mut leverages =
+            cached(&self.leverages, || self.base.regression.leverages(self.design, self.runtime))?
+                .clone();
+        fit.added
+            .iter()
+            .for_each(|q| leverages.iter_mut().zip(q).for_each(|(sum, q)| *sum += q * q));
+        Ok(leverages)
     }
 
     fn by_clusters(&self, fit: &Fit, clusters: &Clusters) -> Result<Sandwich> {
@@ -272,33 +285,4 @@ impl<'a> Noise<'a> {
             (explained / rank) / ((dot(&scores, &scores) - explained).max(NOISELESS) / freedom);
         if dot(&along, coordinates) > 0.0 { f_tail(statistic, rank, freedom) } else { 1.0 }
     }
-}
-
-/// The fewest rows, if they are few, whose loss halves the classical t statistic.
-fn decisive_rows(direction: &[f64], under_null: &[f64], freedom: f64) -> (Vec<usize>, f64) {
-    let (mut uu, mut ur, mut rr) = (1.0, dot(direction, under_null), dot(under_null, under_null));
-    let (sign, mut rows) = (ur.signum(), Vec::new());
-    let statistic = |uu: f64, ur: f64, rr: f64, lost: usize| {
-        let along = sign * ur / uu.max(1e-8).sqrt();
-        along * ((freedom - lost as f64).max(0.0) / (rr - along * along).max(NOISELESS)).sqrt()
-    };
-    let whole = statistic(uu, ur, rr, 0);
-    while rows.len() < FEW_ROWS {
-        let support = |i: usize| sign * direction[i] * under_null[i];
-        let least = rows.last().map_or(f64::INFINITY, |&i| support(i));
-        let others = (0..direction.len())
-            .filter(|&i| support(i) < least || (support(i) == least && !rows.contains(&i)));
-        let Some(i) = others.max_by(|&a, &b| support(a).total_cmp(&support(b))) else { break };
-        (uu, ur, rr) = (
-            uu - direction[i].powi(2),
-            ur - direction[i] * under_null[i],
-            rr - under_null[i].powi(2),
-        );
-        rows.push(i);
-        let without = statistic(uu, ur, rr, rows.len());
-        if without < whole / 2.0 {
-            return (rows, without);
-        }
-    }
-    (Vec::new(), whole)
 }

@@ -7,6 +7,7 @@ mod components;
 mod criterion;
 mod dictionary;
 mod evidence;
+mod influence;
 mod model;
 mod neighbours;
 mod search;

@@ -11,8 +11,8 @@ use crate::linalg::{self, Columns, Matrix, add_scaled, dot, largest_magnitude, s
 
 /// The chance of a needless control. Leaving out a true neighbour is the worse mistake.
 const LEVEL: f64 = 0.5;
-/// The chance that a column with no true neighbour gets any.
-const LEVEL_OF_ANY: f64 = 0.05;
+/// The chance of any control that is faint, when no true neighbour is.
+const STRICT_LEVEL: f64 = 0.05;
 /// Each round looks at this many more columns, the most correlated with what is left to explain.
 const POOL: usize = 24;
 const MOST_ROUNDS: usize = 8;
@@ -35,8 +35,7 @@ struct Searcher<'a> {
     space: &'a Space<'a>,
     model: &'a Model,
     criterion: Criterion,
-    /// What a set of neighbours must gain beyond its price.
-    entry_fee: f64,
+    strict: Criterion,
 }
 
 /// For each of the `columns`, those outside the `model` that predict it, the strongest first.
@@ -45,10 +44,9 @@ pub fn neighbours(space: &Space, model: &Model, columns: &[usize]) -> Result<Vec
     if tests == 0 || model.freedom < 4 {
         return Ok(vec![Vec::new(); columns.len()]);
     }
-    let price = |level: f64| Criterion::new(level, tests, model.freedom).penalties(1)[1];
-    let criterion = Criterion::new(LEVEL, tests, model.freedom);
-    let searcher =
-        Searcher { space, model, criterion, entry_fee: price(LEVEL_OF_ANY) - price(LEVEL) };
+    let [criterion, strict] =
+        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, model.freedom));
+    let searcher = Searcher { space, model, criterion, strict };
     let outsiders: Vec<usize> =
         columns.iter().copied().filter(|&j| model.position(j).is_none()).collect();
     let products = space.design.products_with(&outsiders, runtime)?;
@@ -166,7 +164,7 @@ impl Searcher<'_> {
                 .get(model.size())
                 .map_or(f64::NEG_INFINITY, |penalty| model.rss.ln() + penalty)
         };
-        let (mut model, mut best, mut gains) = (empty.clone(), empty.clone(), vec![0.0; count]);
+        let (mut model, mut best, mut gains) = (empty.clone(), empty, vec![0.0; count]);
         while model.size() + 1 < penalties.len() && model.rss > ALIASED {
             model.gains_in_place_of(None, &mut gains);
             let Some(l) = (0..count)
@@ -181,7 +179,11 @@ impl Searcher<'_> {
             }
         }
         improve(&mut best, &self.criterion, |l| Ok(gram.col(l).to_vec()))?;
-        Ok(if score(&best) + self.entry_fee < 0.0 { best } else { empty })
+        // Faint neighbours must together make up for what one of them lacks.
+        let mut clear = best.clone();
+        improve(&mut clear, &self.strict, |l| Ok(gram.col(l).to_vec()))?;
+        let lack = self.strict.penalties(1)[1] - self.criterion.penalties(1)[1];
+        Ok(if score(&best) + lack < score(&clear) { best } else { clear })
     }
 
     /// Every column's product with each search's combination of neighbours.

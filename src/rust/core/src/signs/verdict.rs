@@ -9,6 +9,7 @@ use super::{Selector, search};
 use crate::base::distributions::holm;
 use crate::base::error::Result;
 use crate::model::Estimate;
+use crate::noise;
 
 /// Why a chosen column is or is not confirmed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -129,9 +130,10 @@ impl Analysis<'_> {
                 (_, _, true) => Verdict::UnevenNoise,
                 _ => Verdict::Weak,
             };
-            let is_fragile = verdict != Verdict::Weak && evidence.statistic_without < threshold;
-            let decisive_rows =
-                if is_fragile { evidence.decisive_rows.clone() } else { Vec::new() };
+            let influence = evidence.influence.clone().filter(|influence| {
+                verdict != Verdict::Weak && influence.statistic_without < threshold
+            });
+            let decisive_rows = influence.map(|influence| influence.rows).unwrap_or_default();
             Finding {
                 column: columns[k],
                 evidence,
@@ -204,13 +206,14 @@ impl Analysis<'_> {
         let has_mattered =
             findings.iter().any(|finding| finding.evidence.variance == Variance::Clusters);
         let clusters = clusters.filter(|clusters| {
-            !self.dependence.is_serial && (has_mattered || clusters.shown_by.is_none())
+            self.selector.clusters.is_some() || (clusters.shown_by.is_some() && has_mattered)
         });
         let allowances = Allowances {
             unequal_variance: findings
                 .iter()
                 .any(|finding| finding.evidence.variance == Variance::Rows),
-            heavy_tails: findings.iter().any(|finding| finding.evidence.is_ranked),
+            heavy_tails: findings.iter().any(|finding| finding.verdict == Verdict::NonNormal)
+                || (self.selector.is_robust && noise::is_heavy_tailed(&self.base.residual)),
             serial: self.dependence.is_serial,
             clusters: clusters.map(|clusters| (clusters.count(), clusters.shown_by)),
         };
