@@ -56,7 +56,9 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
 
 own_row_names <- function(data) {
   if (!is.data.frame(data)) {
-    dimnames(data)[[1]] else if (.row_names_info(data) > 0) attr(data, "row.names")
+    dimnames(data)[[1]]
+  } else if (.row_names_info(data) > 0) {
+    attr(data, "row.names")
   }
 }
 

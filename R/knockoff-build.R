@@ -20,8 +20,8 @@
 #' @section An estimated covariance:
 #' Without `covariance`, it is estimated as a few common factors plus sparse
 #' regressions among the columns. The error rate is then measured, not proven: it
-#' held on independent, autoregressive, equicorrelated and block designs. Give the
-#' covariance if you know it.
+#' held on independent, autoregressive, equicorrelated and block designs. Rows that differ
+#' in scale get knockoffs that differ alike. Give the covariance if you know it.
 #'
 #' @param x A matrix or data frame of predictors.
 #' @param type `"fixed"` or `"gaussian"`. By default fixed-X if there are enough
@@ -41,6 +41,10 @@
 #'   Candès, E., Fan, Y., Janson, L. and Lv, J. (2018). Panning for gold: model-X
 #'   knockoffs for high dimensional controlled variable selection. *Journal of the
 #'   Royal Statistical Society B* 80(3), 551-577.
+#'
+#'   Ren, Z. and Barber, R. F. (2024). Derandomised knockoffs: leveraging e-values for
+#'   false discovery rate control. *Journal of the Royal Statistical Society B* 86(1),
+#'   122-154.
 #'
 #'   Spector, A. and Janson, L. (2022). Powerful knockoffs via minimizing
 #'   reconstructability. *Annals of Statistics* 50(1), 252-276.

@@ -9,9 +9,15 @@
 #' selects none or at least \eqn{1 / q} predictors: if you expect fewer than ten
 #' effects, use [recover_signs()].
 #'
-#' Fixed-X knockoffs assume a linear model with independent normal noise. Gaussian
-#' ones assume nothing about the response, but need normal rows of `x`. The result
-#' is random, so call `set.seed()`; it does not depend on the order of the rows.
+#' One draw of knockoffs is noisy, so by default a predictor is selected if most of 11
+#' draws select it, and the printout gives that share. The rate of this vote is measured,
+#' not proven. The result is random, so call `set.seed()`; it does not depend on the order
+#' of independent rows.
+#'
+#' Knockoffs mislead when rows with larger `x` have larger noise, or share their noise.
+#' So unless you give `covariance`, `mean` or `knockoffs`, the rows are first filtered
+#' for what [recover_signs()] finds, and scaled by a smooth model of their variance. If
+#' that does not even the noise out, the call is refused.
 #'
 #' `covariates` are regressed out of `x`, `y` and the knockoffs. A `covariance` is then
 #' that of `x` given them.
@@ -28,14 +34,17 @@
 #'   sign when a column and its knockoff are swapped and, for fixed-X, depend on
 #'   the data only through their inner products.
 #' @param knockoffs Your own: a matrix, or a function of `x` that returns one.
-#' @param draws How many sets of knockoffs to combine, by averaging their e-values.
-#'   More draws give a steadier selection.
+#' @param draws By default the vote above, or one draw if the knockoffs or the statistic
+#'   are your own. A number combines that many draws by averaging their e-values (Ren and
+#'   Barber 2024). That keeps the proven guarantee, and beyond one draw finds less.
+#' @inheritParams recover_signs
 #' @param ... `formula`, `data`, `subset` and `na.action`; for `plot()`, graphical arguments.
 #'
 #' @inheritSection knockoffs An estimated covariance
 #' @return A fit for [signs()], `as.data.frame()` and `plot()`; `coef()` and
 #'   `predict()` use least squares on the selected predictors. Its parts include
-#'   `selected`, their positions; `statistic`, averaged over draws; `threshold`; and
+#'   `selected`, their positions; `statistic`, averaged over draws; `frequency`, the
+#'   share of draws that select each predictor; each draw's `threshold`; and
 #'   `least_fdr`, the least level at which it would select anything, or `NA`.
 #' @inherit knockoffs references
 #' @examples
@@ -48,33 +57,60 @@
 #' @export
 knockoff_filter <- function(x, y, fdr = 0.1, covariance = NULL, ..., type = NULL,
                             method = "mvr", mean = NULL, statistic = "coefficient",
-                            knockoffs = NULL, draws = 1, covariates = NULL) {
-  data <- training_data(x, y, data_arguments(...), covariates = covariates)
+                            knockoffs = NULL, draws = NULL, covariates = NULL, cluster = NULL,
+                            robust = TRUE) {
+  data <- training_data(x, y, data_arguments(...), covariates = covariates, by_row = "cluster")
   fdr <- check_probability(fdr)
-  draws <- check_count(draws, 1, 1000)
   if (!is.function(statistic)) {
     statistic <- check_choice(statistic, c("coefficient", "entry"))
   }
-  plan <- if (is.null(knockoffs)) {
-    knockoff_plan(data, type, method, covariance, mean)
-  } else if (!is.null(c(type, covariance, mean))) {
+  is_own <- !is.null(knockoffs) || is.function(statistic)
+  combination <- if (is.null(draws) && !is_own) "majority" else "e_values"
+  draws <- check_count(draws %||% if (is_own) 1 else 11, 1, 1000, name = "draws")
+  if (!is.null(knockoffs) && !is.null(c(type, covariance, mean))) {
     abort("`type`, `covariance` and `mean` are not used with your own `knockoffs`.")
-  } else if (draws > 1 && !is.function(knockoffs)) {
+  } else if (draws > 1 && !is.null(knockoffs) && !is.function(knockoffs)) {
     abort("`draws` needs `knockoffs` to be a function, not one matrix.")
   }
-  compared <- if (is.null(knockoffs) && is.character(statistic)) {
+  if (is.null(knockoffs)) check_width(data, limits$knockoff_columns, " Use recover_signs().")
+  white <- white_data(data, check_flag(robust) && is.null(c(knockoffs, covariance, mean)))
+  plan <- if (is.null(knockoffs)) knockoff_plan(white$data, type, method, covariance, mean)
+  compared <- if (!is_own) {
     request <- list(plan = plan, statistic = statistic, draws = draws, seed = draw_seed())
-    call_on_data("compare_knockoffs", data, request)
+    call_on_data("compare_knockoffs", white$data, request)
   } else {
-    compare_own(data, plan, knockoffs, statistic, draws)
+    compare_own(white$data, plan, knockoffs, statistic, draws)
   }
-  fit <- call_on_data("select_by_knockoffs", data, list(draws = compared$draws, fdr = fdr))
+  request <- list(draws = compared$draws, fdr = fdr, combination = combination)
+  fit <- call_on_data("select_by_knockoffs", data, request)
   fit$least_fdr <- as.double(fit$least_fdr)
   type <- if (is.null(plan)) "given" else if (is.null(plan$gaussian)) "fixed" else "gaussian"
   new_fit("signlasso_knockoff", data, sys.call(), c(fit, list(
     pinned = setdiff(seq_len(data$layout$width), compared$free), fdr = fdr, draws = draws,
-    type = type, estimated = type == "gaussian" && is.null(covariance)
+    combination = combination, allowed = white$allowed, type = type,
+    estimated = type == "gaussian" && is.null(covariance)
   )), fit$selected)
+}
+
+# The data with even and independent noise, and what was `allowed` for.
+white_data <- function(data, robust) {
+  if (!robust) {
+    if (!is.null(data$ids$cluster)) {
+      abort("`cluster` cannot go with `robust = FALSE`, `covariance`, `mean` or `knockoffs`.")
+    }
+    return(list(data = data))
+  }
+  settings <- list(
+    fwer = 0.05, terms = data$layout$term, clusters = data$ids$cluster, robust = TRUE
+  )
+  observed <- observations(data, settings)
+  data <- observed$data
+  white <- call_on_data("whiten", data, observed["settings"])
+  if (length(white) > 0) {
+    covariates <- list(width = ncol(white$x) - data$layout$width)
+    data[c("x", "y", "intercept", "covariates")] <- list(list(white$x), white$y, FALSE, covariates)
+  }
+  list(data = data, allowed = c(white$allowed, list(copies = observed$copies)))
 }
 
 #' @export

@@ -7,7 +7,7 @@ as.data.frame.signlasso_knockoff <- function(x, row.names = NULL, # nolint: obje
                                              optional = FALSE, ...) {
   signs <- signs(open_fit(x, "x"))
   data.frame(
-    predictor = names(signs), statistic = x$statistic,
+    predictor = names(signs), statistic = x$statistic, frequency = x[["frequency"]] %||% NA_real_,
     selected = seq_along(signs) %in% x$selected, sign = unname(signs),
     estimate = unname(stats::coef(x)[1 + seq_along(signs)])
   )
@@ -20,7 +20,8 @@ print.signlasso_knockoff <- function(x, ...) {
   print_paragraph(
     c(fixed = "Fixed-X", gaussian = "Gaussian", given = "Your own")[[x$type]],
     " knockoffs", if (x$estimated) " from an estimated covariance",
-    if (x$draws > 1) paste0(", ", x$draws, " draws"), "."
+    if (x$draws > 1) paste0(", ", if (identical(x[["combination"]], "majority")) "by vote of "),
+    if (x$draws > 1) paste(x$draws, "draws"), ". ", describe_allowed(x)
   )
   cat("\n")
   level <- paste0("at a false discovery rate of ", format(100 * x$fdr), "%")
@@ -28,11 +29,13 @@ print.signlasso_knockoff <- function(x, ...) {
     print_paragraph("Nothing is selected ", level, ": ", explain_no_selection(x))
   } else {
     print_paragraph(counted(length(x$selected), "predictor"), " selected ", level, ":")
-    table <- table[x$selected[order(-x$statistic[x$selected])], ]
-    print_rows(data.frame(
+    table <- table[x$selected[order(-table$frequency[x$selected], -x$statistic[x$selected])], ]
+    shown <- data.frame(
       predictor = table$predictor, sign = sign_symbols(table$sign),
-      estimate = short(table$estimate), statistic = short(table$statistic, 3)
-    ))
+      estimate = short(table$estimate), statistic = short(table$statistic, 3),
+      draws = sprintf("%.0f of %d", table$frequency * x$draws, x$draws)
+    )
+    print_rows(shown[c(1:4, if (x$draws > 1 && !anyNA(table$frequency)) 5)])
   }
   if (length(x$pinned) > 0) {
     cat("\n")

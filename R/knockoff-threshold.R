@@ -3,16 +3,16 @@
 #' Finds \eqn{\tau} such that zeroing every coefficient with
 #' \eqn{|b_j| \le \tau} leaves a false one with probability about `fwer` or less.
 #'
-#' A few control columns are added to `x` at a time. Each has the law of the column
-#' it stands in for, given the others, and has no effect on `y`. A *round* gives
-#' every column a control and notes the largest control coefficient. With
+#' A few control columns are added to `x` at a time. Each is a column's regression
+#' on the others plus its residuals in random order, so it has no effect on `y`.
+#' A *round* gives every column a control and notes the largest control coefficient. With
 #' \eqn{\alpha} = `fwer`, \eqn{\tau} is the largest of \eqn{2 / \alpha - 1} rounds
 #' times \eqn{1 + 2 \log(2 p / \alpha) / n}. That factor is needed because a lucky
 #' null column absorbs noise that the controls would otherwise fit.
 #'
-#' The rows of `x` are assumed to be roughly normal, and the error rate is measured,
-#' not proven. Columns dominated by a few rows, such as rare variants, are refused,
-#' as are duplicated columns and more than 2,000 columns.
+#' The noise is assumed even and independent, and the error rate is measured, not proven.
+#' Duplicated columns are refused, as are more than 2,000 columns. [recover_signs()] with
+#' `method = "lasso"` also allows for other noise.
 #'
 #' @inheritParams lasso_path
 #' @param lambda The point of the path to be thresholded. For [basis_pursuit()] use
@@ -37,7 +37,7 @@ knockoff_threshold <- function(x, y, lambda, fwer = 0.05, ..., covariance = NULL
   data <- training_data(x, y, data_arguments(...), intercept)
   args <- list(
     lambda = check_numbers(lambda, 0), standardize = check_flag(standardize),
-    seed = draw_seed()
+    fwer = fwer, seed = draw_seed()
   )
   result <- calibrate_threshold("knockoff_threshold", data, fwer, covariance, args)
   scale <- if (standardize) stats::setNames(result$column_scale, data$layout$names)
@@ -48,20 +48,17 @@ calibrate_threshold <- function(entry, data, fwer, covariance, args) {
   advice <- " The default method of recover_signs() has no such limit."
   check_width(data, limits$threshold_columns, advice)
   if (data$rows < 10) abort("`x` needs at least 10 rows for a knockoff threshold.")
-  call_on_data(entry, data, c(args, list(
-    fwer = check_numbers(fwer, 0.001, 0.5),
-    known = known_moments(data$layout, covariance)
-  )))
+  check_numbers(fwer, 0.001, 0.5)
+  call_on_data(entry, data, c(args, list(known = known_moments(data$layout, covariance))))
 }
 
-threshold_signs <- function(data, fwer, method, covariance) {
+threshold_signs <- function(data, settings, method, covariance) {
   if (!is.null(data$weights) || !is.null(data$covariates)) {
     abort("`weights` and `covariates` need `method = \"refit\"`.")
   }
   # A stream of its own, so that the same call gives the same answer.
-  calibrate_threshold(
-    "threshold_signs", data, fwer, covariance, list(base = method, seed = c(0, 1))
-  )
+  args <- list(settings = settings, base = method, seed = c(0, 1))
+  calibrate_threshold("threshold_signs", data, settings$fwer, covariance, args)
 }
 
 #' @export

@@ -46,7 +46,7 @@
 #'
 #' @section The thresholded estimators:
 #' `"lasso"` and `"basis_pursuit"` apply a [knockoff_threshold()] to the
-#' standardised fit, and share its assumptions and limits. The lasso's
+#' standardised fit, and confirm what passes both it and the test above. The lasso's
 #' \eqn{\lambda} is a fixed multiple of the noise left in its residual. With more
 #' rows than columns, basis pursuit stands for least squares. Both are slower and
 #' find less than the default, and report no rivals.
@@ -110,7 +110,7 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
   result <- if (method == "refit") {
     call_on_data("refit_signs", tested$data, tested["settings"])
   } else {
-    threshold_signs(tested$data, settings$fwer, method, covariance)
+    threshold_signs(tested$data, tested$settings, method, covariance)
   }
   result$allowed$copies <- tested$copies
   result$selected <- result$column[result$verdict == "confirmed"]

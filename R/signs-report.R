@@ -91,24 +91,11 @@ describe_references <- function(fit) {
 
 # What was allowed for, and what the claim rests on.
 describe_basis <- function(fit) {
-  allowed <- fit[["allowed"]]
-  if (is.null(allowed)) {
+  if (is.null(fit[["allowed"]])) {
     return("This is from an earlier release, whose test assumed plain noise. Fit it again.")
   }
-  shown_by <- sprintf(
-    " (rows with the same %s)", column_names(fit$training, allowed$cluster_column)
-  )
-  found <- c(
-    if (allowed$unequal_variance) "unequal variance",
-    if (allowed$heavy_tails) "outliers or skew",
-    if (allowed$serial) "correlated neighbouring rows",
-    if (allowed$clusters > 0) paste0(counted(allowed$clusters, "cluster"), shown_by),
-    if (allowed$copies > 0) counted(allowed$copies, "copied row")
-  )
   paste(
-    if (length(found) > 0) {
-      paste0("Allowed for ", toString(found), ".")
-    } else if (fit$settings$robust) {
+    describe_allowed(fit) %||% if (fit$settings$robust) {
       "The noise looks even and independent."
     } else {
       "The noise was taken to be normal, even and independent."

@@ -52,3 +52,19 @@ print_rows <- function(table, most = 40) {
 sign_symbols <- function(signs) {
   c("-", "", "+")[sign(signs) + 2]
 }
+
+# The noise that a fit allowed for, or NULL.
+describe_allowed <- function(fit) {
+  allowed <- fit[["allowed"]]
+  shown_by <- sprintf(
+    " (rows with the same %s)", column_names(fit$training, c(integer(), allowed$cluster_column))
+  )
+  found <- c(
+    if (isTRUE(allowed$unequal_variance)) "unequal variance",
+    if (isTRUE(allowed$heavy_tails)) "outliers or skew",
+    if (isTRUE(allowed$serial)) "correlated neighbouring rows",
+    if (isTRUE(allowed$clusters > 0)) paste0(counted(allowed$clusters, "cluster"), shown_by),
+    if (isTRUE(allowed$copies > 0)) counted(allowed$copies, "copied row")
+  )
+  if (length(found) > 0) paste0("Allowed for ", toString(found), ".")
+}

@@ -88,10 +88,10 @@ for (shape in list(c(600, 200), c(1500, 500))) {
   report(paste(name, "fixed"), "knockoff", race(
     \() knockoff_filter(x, y),
     \() knockoff::knockoff.filter(x, y, knockoff::create.fixed, knockoff::stat.glmnet_lambdasmax)
-  ), 10)
+  ), 20)
   one_core <- \(x, copies, y) knockoff::stat.glmnet_coefdiff(x, copies, y, cores = 1)
   report(paste(name, "gaussian"), "knockoff", race(
     \() knockoff_filter(x, y, type = "gaussian"),
     \() suppressWarnings(knockoff::knockoff.filter(x, y, statistic = one_core))
-  ), 10)
+  ), 20)
 }

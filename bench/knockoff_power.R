@@ -1,10 +1,10 @@
 # The knockoff filter's false discovery rate and power, beside the knockoff
-# package's default for the same kind of knockoffs. Takes the number of draws, and
-# the smaller number that the package is run on.
+# package's default for the same kind of knockoffs, on the same draws. Takes their number, and
+# which cells to run.
 
 source("bench/common.R")
-reps <- as.integer(c(commandArgs(TRUE), 300, 30))
-reps <- if (length(reps) > 2) reps[1:2] else reps
+arguments <- as.integer(commandArgs(TRUE))
+reps <- c(arguments, 300)[[1]]
 level <- 0.1
 
 covariances <- list(
@@ -39,7 +39,11 @@ cells <- utils::read.table(header = TRUE, text = "
 package_filter <- function(cell, x, y, covariance) {
   create <- switch(cell$type,
     fixed = knockoff::create.fixed,
-    known = \(x) knockoff::create.gaussian(x, rep(cell$shift, cell$p), covariance),
+    known = function(x) {
+      knockoff::create.gaussian(
+        x, rep(cell$shift, cell$p), covariance, diag_s = attr(covariance, "s")
+      )
+    },
     estimated = knockoff::create.second_order
   )
   # Its cross-validated default statistic has no guarantee for fixed-X.
@@ -51,18 +55,20 @@ package_filter <- function(cell, x, y, covariance) {
   suppressWarnings(knockoff::knockoff.filter(x, y, create, statistic, level)$selected)
 }
 
-measure <- function(cell, count, filter) {
+measure <- function(cell, filter) {
   covariance <- covariances[[cell$design]](cell$p, cell$rho)
-  outcomes <- parallel::mclapply(seq_len(count), mc.cores = 2, function(draw) {
+  # The package would solve for this again in every draw.
+  if (cell$type == "known" && identical(filter, package_filter)) {
+    attr(covariance, "s") <- knockoff::create.solve_sdp(covariance)
+  }
+  outcomes <- parallel::mclapply(seq_len(reps), mc.cores = 2, function(draw) {
     set.seed(draw)
     x <- designs[[cell$design]](cell$n, cell$p, cell$rho) + cell$shift
     b <- draw_effects(cell$p, cell$size, cell$magnitude)
     true <- b[filter(cell, x, respond(x, b), covariance)] != 0
     c(sum(!true) / max(1, length(true)), sum(true) / max(1, cell$size))
   })
-  outcomes <- do.call(rbind, outcomes)
-  errors <- apply(outcomes, 2, stats::sd) / sqrt(count)
-  paste(sprintf("%.3f (%.3f)", colMeans(outcomes), errors), collapse = " ")
+  do.call(rbind, outcomes)
 }
 
 ours <- function(...) {
@@ -71,17 +77,15 @@ ours <- function(...) {
   }
 }
 
-cat("FDR (se) and power (se): the default on all draws; then, on the first few,\n")
-cat("entry | 10 draws | default | knockoff package\n")
-for (cell in split(cells, seq_len(nrow(cells)))) {
+cat("FDR and power: default | one draw | package | the default's lead in power (se)\n")
+for (row in if (length(arguments) > 1) arguments[-1] else seq_len(nrow(cells))) {
+  cell <- cells[row, ]
+  outcomes <- lapply(list(ours(), ours(draws = 1), package_filter), measure, cell = cell)
+  lead <- outcomes[[1]][, 2] - outcomes[[3]][, 2]
   cat(
     do.call(sprintf, c("%-9s %-14s %.1f %3d x %3d k=%2d t=%.2f mean=%d", cell)),
-    measure(cell, reps[[1]], ours()),
-    measure(cell, reps[[2]], ours(statistic = "entry")),
-    measure(cell, reps[[2]], ours(draws = 10)),
-    measure(cell, reps[[2]], ours()),
-    measure(cell, reps[[2]], package_filter),
+    vapply(outcomes, \(outcome) paste(sprintf("%.3f", colMeans(outcome)), collapse = " "), ""),
+    sprintf("%+.3f (%.3f)\n", mean(lead), stats::sd(lead) / sqrt(reps)),
     sep = " | "
   )
-  cat("\n")
 }

@@ -5,26 +5,26 @@
 
 normal <- function(n, p) matrix(rnorm(n * p), n)
 equicorrelated <- function(n, p, r) sqrt(1 - r) * normal(n, p) + sqrt(r) * rnorm(n)
-in_blocks <- function(n, p, r) sqrt(1 - r) * normal(n, p) + sqrt(r) * normal(n, p)[
-  , (seq_len(p) - 1) %/% 5 + 1
-]
+in_blocks <- function(n, p, r) {
+  sqrt(1 - r) * normal(n, p) + sqrt(r) * normal(n, p)[, (seq_len(p) - 1) %/% 5 + 1]
+}
 chained <- function(n, p, r) {
   x <- normal(n, p)
   for (j in 2:p) x[, j] <- r * x[, j - 1] + sqrt(1 - r^2) * x[, j]
   x
 }
 over_time <- function(n, p, r) t(chained(p, n, r))
-rare_variants <- function(n, p) matrix(
-  as.double(rbinom(n * p, 2, rep(runif(p, 0.005, 0.08), each = n))), n
-)
+rare_variants <- function(n, p) {
+  matrix(as.double(rbinom(n * p, 2, rep(runif(p, 0.005, 0.08), each = n))), n)
+}
 
 scattered <- function(p, k, t, signs = c(-1, 1)) {
   replace(numeric(p), sample(p, k), t * signs[sample(length(signs), k, TRUE)])
 }
 leading <- function(p, ...) c(..., numeric(p - length(c(...))))
-linear <- function(x, beta, noise = rnorm(nrow(x)), ...) list(
-  x = x, y = drop(x %*% beta) + noise, beta = beta, ...
-)
+linear <- function(x, beta, noise = rnorm(nrow(x)), ...) {
+  list(x = x, y = drop(x %*% beta) + noise, beta = beta, ...)
+}
 
 # Column k + 1 is a noisy total of the first k, which alone matter.
 total_score <- function(n, p, k, t) {
@@ -121,34 +121,34 @@ scenarios <- list(
       x <- matrix(rpois(200 * 300, 3 * depth), 200)
       linear(x, scattered(300, 4, 0.6), rnorm(200) * depth)
     },
-    sampling_weights = function() linear(
-      normal(200, 100), leading(100, 1, -1, 0.7), weights = 0.98^(200:1)
-    ),
+    sampling_weights = function() {
+      linear(normal(200, 100), leading(100, 1, -1, 0.7), weights = 0.98^(200:1))
+    },
     heavy_tails = function() linear(normal(100, 300), scattered(300, 5, 1.5), rt(100, 2)),
-    rare_and_skewed = function() linear(
-      rare_variants(300, 300), scattered(300, 5, 3), exp(rnorm(300))
-    ),
+    rare_and_skewed = function() {
+      linear(rare_variants(300, 300), scattered(300, 5, 3), exp(rnorm(300)))
+    },
     rare_and_null = function() linear(rare_variants(100, 300), numeric(300), exp(rnorm(100)))
   ),
   dependent_rows = list(
-    time_series = function() linear(
-      over_time(300, 20, 0.7), leading(20, 0.7, -0.7), drop(over_time(300, 1, 0.7))
-    ),
-    wide_time_series = function() linear(
-      over_time(200, 300, 0.8), leading(300, 1, -1), drop(over_time(200, 1, 0.8))
-    ),
-    random_walks = function() linear(
-      apply(normal(150, 30), 2, cumsum), leading(30, 1), cumsum(rnorm(150))
-    ),
+    time_series = function() {
+      linear(over_time(300, 20, 0.7), leading(20, 0.7, -0.7), drop(over_time(300, 1, 0.7)))
+    },
+    wide_time_series = function() {
+      linear(over_time(200, 300, 0.8), leading(300, 1, -1), drop(over_time(200, 1, 0.8)))
+    },
+    random_walks = function() {
+      linear(apply(normal(150, 30), 2, cumsum), leading(30, 1), cumsum(rnorm(150)))
+    },
     copied_rows = function() {
       once <- linear(normal(100, 100), leading(100, 1, -1, 0.7))
       rows <- sample(rep(1:100, 2))
       list(x = once$x[rows, ], y = once$y[rows], beta = once$beta)
     },
     seasons = function() {
-      series <- function(p) apply(
-        normal(240, p), 2, stats::filter, c(0.3, numeric(10), 0.6), "recursive"
-      )
+      series <- function(p) {
+        apply(normal(240, p), 2, stats::filter, c(0.3, numeric(10), 0.6), "recursive")
+      }
       linear(series(15), leading(15, 0.5, -0.5), drop(series(1)))
     },
     panel = function() {
@@ -169,16 +169,16 @@ scenarios <- list(
   ),
   other_outcomes = list(
     yes_or_no = function() outcome("binomial", normal(400, 600), scattered(600, 5, 0.9)),
-    skewed_predictors = function() outcome(
-      "binomial", exp(equicorrelated(2000, 20, 0.6)), leading(20, 1.5), -3
-    ),
-    few_cases = function() outcome(
-      "binomial", rare_variants(2000, 300), scattered(300, 3, 2, 1), -4
-    ),
+    skewed_predictors = function() {
+      outcome("binomial", exp(equicorrelated(2000, 20, 0.6)), leading(20, 1.5), -3)
+    },
+    few_cases = function() {
+      outcome("binomial", rare_variants(2000, 300), scattered(300, 3, 2, 1), -4)
+    },
     separated = function() outcome("binomial", normal(80, 10), leading(10, 8, -3)),
-    overdispersed_counts = function() outcome(
-      "poisson", chained(300, 400, 0.5), scattered(400, 4, 0.4), 1
-    ),
+    overdispersed_counts = function() {
+      outcome("poisson", chained(300, 400, 0.5), scattered(400, 4, 0.4), 1)
+    },
     tied_times = function() outcome("cox", chained(300, 400, 0.5), scattered(400, 4, 0.6))
   )
 )

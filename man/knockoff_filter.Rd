@@ -17,8 +17,10 @@ knockoff_filter(
   mean = NULL,
   statistic = "coefficient",
   knockoffs = NULL,
-  draws = 1,
-  covariates = NULL
+  draws = NULL,
+  covariates = NULL,
+  cluster = NULL,
+  robust = TRUE
 )
 
 \method{as.data.frame}{signlasso_knockoff}(x, row.names = NULL, optional = FALSE, ...)
@@ -55,20 +57,28 @@ the data only through their inner products.}
 
 \item{knockoffs}{Your own: a matrix, or a function of \code{x} that returns one.}
 
-\item{draws}{How many sets of knockoffs to combine, by averaging their e-values.
-More draws give a steadier selection.}
+\item{draws}{By default the vote above, or one draw if the knockoffs or the statistic
+are your own. A number combines that many draws by averaging their e-values (Ren and
+Barber 2024). That keeps the proven guarantee, and beyond one draw finds less.}
 
 \item{covariates}{Columns that are always in the model, and are never penalised,
 constrained, counted or tested, such as age or principal components: a matrix
 or data frame, the names of columns of the data, or with a formula a one-sided
 formula. Naming columns of a matrix copies it.}
 
+\item{cluster}{An id for each row, if rows with the same id may share noise. It may
+name a column, as \code{weights} can.}
+
+\item{robust}{Whether to allow for the noise that the data show. If \code{FALSE}, noise is
+taken as normal and independent, with variance inversely proportional to \code{weights}.}
+
 \item{row.names, optional}{Not used.}
 }
 \value{
 A fit for \code{\link[=signs]{signs()}}, \code{as.data.frame()} and \code{plot()}; \code{coef()} and
 \code{predict()} use least squares on the selected predictors. Its parts include
-\code{selected}, their positions; \code{statistic}, averaged over draws; \code{threshold}; and
+\code{selected}, their positions; \code{statistic}, averaged over draws; \code{frequency}, the
+share of draws that select each predictor; each draw's \code{threshold}; and
 \code{least_fdr}, the least level at which it would select anything, or \code{NA}.
 }
 \description{
@@ -82,9 +92,15 @@ selects none or at least \eqn{1 / q} predictors: if you expect fewer than ten
 effects, use \code{\link[=recover_signs]{recover_signs()}}.
 }
 \details{
-Fixed-X knockoffs assume a linear model with independent normal noise. Gaussian
-ones assume nothing about the response, but need normal rows of \code{x}. The result
-is random, so call \code{set.seed()}; it does not depend on the order of the rows.
+One draw of knockoffs is noisy, so by default a predictor is selected if most of 11
+draws select it, and the printout gives that share. The rate of this vote is measured,
+not proven. The result is random, so call \code{set.seed()}; it does not depend on the order
+of independent rows.
+
+Knockoffs mislead when rows with larger \code{x} have larger noise, or share their noise.
+So unless you give \code{covariance}, \code{mean} or \code{knockoffs}, the rows are first filtered
+for what \code{\link[=recover_signs]{recover_signs()}} finds, and scaled by a smooth model of their variance. If
+that does not even the noise out, the call is refused.
 
 \code{covariates} are regressed out of \code{x}, \code{y} and the knockoffs. A \code{covariance} is then
 that of \code{x} given them.
@@ -93,8 +109,8 @@ that of \code{x} given them.
 
 Without \code{covariance}, it is estimated as a few common factors plus sparse
 regressions among the columns. The error rate is then measured, not proven: it
-held on independent, autoregressive, equicorrelated and block designs. Give the
-covariance if you know it.
+held on independent, autoregressive, equicorrelated and block designs. Rows that differ
+in scale get knockoffs that differ alike. Give the covariance if you know it.
 }
 
 \examples{
@@ -112,6 +128,10 @@ discovery rate via knockoffs. \emph{Annals of Statistics} 43(5), 2055-2085.
 Candès, E., Fan, Y., Janson, L. and Lv, J. (2018). Panning for gold: model-X
 knockoffs for high dimensional controlled variable selection. \emph{Journal of the
 Royal Statistical Society B} 80(3), 551-577.
+
+Ren, Z. and Barber, R. F. (2024). Derandomised knockoffs: leveraging e-values for
+false discovery rate control. \emph{Journal of the Royal Statistical Society B} 86(1),
+122-154.
 
 Spector, A. and Janson, L. (2022). Powerful knockoffs via minimizing
 reconstructability. \emph{Annals of Statistics} 50(1), 252-276.

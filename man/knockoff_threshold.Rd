@@ -47,23 +47,23 @@ Finds \eqn{\tau} such that zeroing every coefficient with
 \eqn{|b_j| \le \tau} leaves a false one with probability about \code{fwer} or less.
 }
 \details{
-A few control columns are added to \code{x} at a time. Each has the law of the column
-it stands in for, given the others, and has no effect on \code{y}. A \emph{round} gives
-every column a control and notes the largest control coefficient. With
+A few control columns are added to \code{x} at a time. Each is a column's regression
+on the others plus its residuals in random order, so it has no effect on \code{y}.
+A \emph{round} gives every column a control and notes the largest control coefficient. With
 \eqn{\alpha} = \code{fwer}, \eqn{\tau} is the largest of \eqn{2 / \alpha - 1} rounds
 times \eqn{1 + 2 \log(2 p / \alpha) / n}. That factor is needed because a lucky
 null column absorbs noise that the controls would otherwise fit.
 
-The rows of \code{x} are assumed to be roughly normal, and the error rate is measured,
-not proven. Columns dominated by a few rows, such as rare variants, are refused,
-as are duplicated columns and more than 2,000 columns.
+The noise is assumed even and independent, and the error rate is measured, not proven.
+Duplicated columns are refused, as are more than 2,000 columns. \code{\link[=recover_signs]{recover_signs()}} with
+\code{method = "lasso"} also allows for other noise.
 }
 \section{An estimated covariance}{
 
 Without \code{covariance}, it is estimated as a few common factors plus sparse
 regressions among the columns. The error rate is then measured, not proven: it
-held on independent, autoregressive, equicorrelated and block designs. Give the
-covariance if you know it.
+held on independent, autoregressive, equicorrelated and block designs. Rows that differ
+in scale get knockoffs that differ alike. Give the covariance if you know it.
 }
 
 \examples{

@@ -48,8 +48,8 @@ usual. Neither kind costs the other columns their power.
 
 Without \code{covariance}, it is estimated as a few common factors plus sparse
 regressions among the columns. The error rate is then measured, not proven: it
-held on independent, autoregressive, equicorrelated and block designs. Give the
-covariance if you know it.
+held on independent, autoregressive, equicorrelated and block designs. Rows that differ
+in scale get knockoffs that differ alike. Give the covariance if you know it.
 }
 
 \examples{
@@ -66,6 +66,10 @@ discovery rate via knockoffs. \emph{Annals of Statistics} 43(5), 2055-2085.
 Candès, E., Fan, Y., Janson, L. and Lv, J. (2018). Panning for gold: model-X
 knockoffs for high dimensional controlled variable selection. \emph{Journal of the
 Royal Statistical Society B} 80(3), 551-577.
+
+Ren, Z. and Barber, R. F. (2024). Derandomised knockoffs: leveraging e-values for
+false discovery rate control. \emph{Journal of the Royal Statistical Society B} 86(1),
+122-154.
 
 Spector, A. and Janson, L. (2022). Powerful knockoffs via minimizing
 reconstructability. \emph{Annals of Statistics} 50(1), 252-276.

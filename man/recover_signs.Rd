@@ -136,7 +136,7 @@ measured shows up through the columns correlated with it. The error rate is
 \section{The thresholded estimators}{
 
 \code{"lasso"} and \code{"basis_pursuit"} apply a \code{\link[=knockoff_threshold]{knockoff_threshold()}} to the
-standardised fit, and share its assumptions and limits. The lasso's
+standardised fit, and confirm what passes both it and the test above. The lasso's
 \eqn{\lambda} is a fixed multiple of the noise left in its residual. With more
 rows than columns, basis pursuit stands for least squares. Both are slower and
 find less than the default, and report no rivals.

@@ -66,7 +66,12 @@ test_that("a swap flips the statistic, at ties too", {
 test_that("the shortcut for fixed-X has the law of real knockoffs", {
   data <- simulated(25, 6, 2, 0.6, 0.4)
   draw <- function(own) {
-    replicate(400, knockoff_filter(data$x, data$y, statistic = "entry", knockoffs = own)$statistic)
+    replicate(
+      400,
+      knockoff_filter(
+        data$x, data$y, statistic = "entry", knockoffs = own, draws = 1, robust = FALSE
+      )$statistic
+    )
   }
   short <- draw(NULL)
   long <- draw(knockoffs)
@@ -125,15 +130,53 @@ test_that("an empty selection is explained", {
 test_that("the false discovery rate holds, also with an estimated covariance", {
   root <- chol(kronecker(diag(20), 0.9 + diag(0.1, 5)))
   set.seed(1)
-  rate <- function(n, size, fdr) {
-    mean(replicate(150, {
+  rates <- function(n, size, fdr, draws) {
+    rowMeans(replicate(100, {
       x <- matrix(rnorm(n * 100), n) %*% root + 3
       b <- replace(numeric(100), sample(100, size), sample(c(-2, 2), size, TRUE))
-      selected <- knockoff_filter(x, drop(x %*% b) + rnorm(n), fdr)$selected
-      sum(b[selected] == 0) / max(1, length(selected))
+      true <- b[knockoff_filter(x, drop(x %*% b) + rnorm(n), fdr, draws = draws)$selected] != 0
+      c(sum(!true) / max(1, length(true)), sum(true) / size)
     }))
   }
-  expect_lt(rate(80, 15, 0.1), 0.11)
-  expect_lt(rate(80, 0, 0.3), 0.3)
-  expect_lt(rate(201, 0, 0.3), 0.3)
+  for (draws in list(NULL, 1)) {
+    found <- rates(80, 15, 0.1, draws)
+    expect_lt(found[[1]], 0.11)
+    expect_gt(found[[2]], 0.6)
+    expect_lt(rates(80, 0, 0.3, draws)[[1]], 0.3)
+    expect_lt(rates(201, 0, 0.3, draws)[[1]], 0.3)
+  }
+})
+
+test_that("the rate holds on rows that differ in scale or share noise", {
+  normal <- function(n, p) matrix(rnorm(n * p), n)
+  kinds <- list(
+    scales = \() normal(300, 61) * sqrt(3 / rchisq(300, 3)),
+    serial = \() apply(normal(300, 61), 2, stats::filter, 0.7, "recursive"),
+    clusters = \() cbind(normal(300, 15), normal(100, 46)[rep(1:100, 3), ])
+  )
+  for (name in names(kinds)) {
+    rates <- function(...) {
+      rowMeans(vapply(1:40, function(seed) {
+        set.seed(seed)
+        x <- kinds[[name]]()
+        y <- 0.5 * rowSums(x[, 1:15]) + x[, 61] + 0.3 * rnorm(300)
+        selected <- knockoff_filter(x[, -61], y, ...)$selected
+        c(sum(selected > 15) / max(1, length(selected)), sum(selected <= 15) / 15)
+      }, numeric(2)))
+    }
+    found <- rates()
+    expect_lt(found[[1]], 0.1, label = name)
+    expect_gt(found[[2]], 0.9, label = name)
+    expect_gt(rates(robust = FALSE, draws = 1)[[1]], 0.15, label = name)
+  }
+})
+
+test_that("the vote is steadier than one draw, and shows how firm it is", {
+  data <- simulated(300, 100, 25, 0.25)
+  selections <- function(...) replicate(12, signs(knockoff_filter(data$x, data$y, ...)) != 0)
+  unsteadiness <- function(selected) sum(apply(selected, 1, var))
+  expect_lt(unsteadiness(selections()), unsteadiness(selections(draws = 1)) / 2)
+  fit <- knockoff_filter(data$x, data$y)
+  expect_equal(fit$selected, which(as.data.frame(fit)$frequency > 0.5))
+  expect_output(print(fit), "vote of 11 draws.*1[01] of 11")
 })

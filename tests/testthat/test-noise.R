@@ -28,22 +28,22 @@ misleading <- list(
     x <- exp(normal(300, 12))
     list(x = x, b = 2, noise = rnorm(300) * x[, 2])
   },
-  sampled = \() list(
-    x = normal(200, 100), b = c(1, -1), noise = rnorm(200), weights = 0.98^(200:1)
-  ),
+  sampled = function() {
+    list(x = normal(200, 100), b = c(1, -1), noise = rnorm(200), weights = 0.98^(200:1))
+  },
   rare = function() {
     x <- cbind(rnorm(100), matrix(rbinom(100 * 200, 2, 0.02), 100))
     list(x = x, b = 3, noise = exp(rnorm(100)))
   },
   serial = \() list(x = series(150, 200, 0.8), b = c(1, -1), noise = drop(series(150, 1, 0.8))),
   walks = \() list(x = series(120, 15, 1), b = 1, noise = cumsum(rnorm(120))),
-  seasons = \() list(
-    x = series(160, 8, c(0, 0, 0, 0.8)), b = 1, noise = drop(series(160, 1, c(0, 0, 0, 0.8)))
-  ),
+  seasons = function() {
+    list(x = series(160, 8, c(0, 0, 0, 0.8)), b = 1, noise = drop(series(160, 1, c(0, 0, 0, 0.8))))
+  },
   clusters = in_clusters,
-  copies = \() list(
-    x = normal(80, 30), b = c(1, -1), noise = rnorm(80), rows = sample(rep(1:80, 2))
-  )
+  copies = function() {
+    list(x = normal(80, 30), b = c(1, -1), noise = rnorm(80), rows = sample(rep(1:80, 2)))
+  }
 )
 
 test_that("noise that misleads the plain test does not mislead the default", {
@@ -58,10 +58,12 @@ test_that("noise that misleads the plain test does not mislead the default", {
 test_that("a stand-in for many true columns is not confirmed", {
   draws <- list(
     \() list(x = simulate_design(100, 300, 0.9), b = c(20, rep(1, 30)), noise = rnorm(100)),
-    \() list(
-      x = autoregressive(200, 20, 0.9), b = c(3, sample(rep(c(0.5, 0), c(8, 11)))),
-      noise = rnorm(200)
-    ),
+    function() {
+      list(
+        x = autoregressive(200, 20, 0.9), b = c(3, sample(rep(c(0.5, 0), c(8, 11)))),
+        noise = rnorm(200)
+      )
+    },
     function() {
       x <- normal(200, 300)
       x[, 22] <- rowSums(x[, 2:21]) / sqrt(20) + 0.4 * x[, 22]

@@ -192,11 +192,30 @@ test_that("the papers' thresholded estimators need no truth", {
     expect_same(signs(fit), sign(data$b))
     rescaled <- recover_signs(sweep(data$x, 2, 1:90, "*"), data$y, method = method)
     expect_same(signs(rescaled), sign(data$b))
-    expect_refused(recover_signs(data$x > 2, data$y, method = method), "default method")
-    expect_refused(recover_signs(data$x[, c(1, 1:9)], data$y, method = method), "duplicated")
+    copied <- recover_signs(data$x[, c(1, 1:9)], data$y, method = method)
+    expect_same(signs(copied), c(0, 0, sign(data$b[2:9])))
   }
   threshold <- knockoff_threshold(data$x, data$y, lambda = 1, covariance = diag(90))
+  expect_refused(
+    knockoff_threshold(cbind(diabetes_x, again = diabetes$bp), diabetes_y, 1), "duplicated.*\"bp\""
+  )
   path <- lasso_path(data$x, data$y)
   expect_gt(sum(signs(path, lambda = 1) != 0), 4)
   expect_same(signs(path, lambda = 1, threshold = threshold), sign(data$b))
+})
+
+test_that("the thresholded estimators run on skewed, binary and rare columns", {
+  columns <- list(\(n) exp(rnorm(n)), \(n) rbinom(n, 1, 0.11), \(n) rbinom(n, 2, 0.05))
+  for (method in c("lasso", "basis_pursuit")) {
+    found <- vapply(1:24, function(seed) {
+      set.seed(seed)
+      x <- matrix(columns[[1 + seed %% 3]](200 * 20), 200)
+      found <- signs(recover_signs(x, 2 * x[, 1] - 2 * x[, 2] + rnorm(200), method = method))
+      c(any(found[-(1:2)] != 0), all(found[1:2] == c(1, -1)))
+    }, logical(2))
+    expect_lte(sum(found[1, ]), 3)
+    expect_gte(sum(found[2, ]), 22)
+    skip_if_not_installed("MASS")
+    expect_equal(signs(recover_signs(medv ~ ., MASS::Boston, method = method))[["ptratio"]], -1)
+  }
 })

@@ -10,6 +10,8 @@ use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::{Column, Design, Response, Rows};
 use signlasso_core::knockoff::Moments;
+use signlasso_core::noise::Clusters;
+use signlasso_core::signs::Settings;
 use signlasso_core::solve::{Kind, Knots, Options, Position};
 
 /// The columns of a list of vectors, matrices and sparse matrices, each of `rows` rows.
@@ -115,5 +117,19 @@ impl Known {
 impl Field for Seed {
     fn read(value: &Robj) -> Outcome<Self> {
         Ok(Self(Numbers::read(value)?.iter().fold(0, |seed, &half| seed << 32 | half as u64)))
+    }
+}
+
+request!(Inference { fwer: f64, terms: Option<Indices>, clusters: Option<Indices>, robust: bool });
+
+impl Inference {
+    pub fn settings(&self, data: &Data) -> Settings<'_> {
+        Settings {
+            fwer: self.fwer,
+            predictors: data.predictors,
+            terms: self.terms.as_ref().map(|terms| &terms.0[..]),
+            clusters: self.clusters.as_ref().map(|ids| Clusters::new(ids.0.iter())),
+            is_robust: self.robust,
+        }
     }
 }

@@ -51,7 +51,6 @@ fn about_column(column: usize, reason: &str, advice: &str) -> List {
 
 fn describe_fault(fault: Fault) -> List {
     const TOO_WIDE: &str = "spans too many orders of magnitude. Rescale it.";
-    const USE_DEFAULT: &str = " The default method of recover_signs() can handle it.";
     let (argument, reason) = match fault {
         Fault::ResponseOutOfRange => {
             ("y", "has values too large or too small to work with. Rescale it.")
@@ -83,12 +82,12 @@ fn describe_fault(fault: Fault) -> List {
         Fault::DependentColumn { column } => {
             let reason =
                 "duplicated or dependent columns, which a threshold cannot tell apart, such as";
-            return about_column(column, reason, USE_DEFAULT);
+            return about_column(column, reason, " recover_signs() can handle them.");
         }
-        Fault::HeavyTailedColumn { column } => {
-            let reason = "values that Gaussian controls cannot stand in for, in";
-            return about_column(column, reason, USE_DEFAULT);
-        }
+        Fault::NoiseFollowsColumns => (
+            "y",
+            "is noisier on the rows where `x` is extreme, in a way that no scaling of the rows removes. Knockoffs cannot keep their rate there: use recover_signs(), or transform the skewed columns.",
+        ),
     };
     list!(failure = "invalid", argument = argument, reason = reason)
 }

@@ -6,6 +6,7 @@ use ndarray::{ArrayViewMut2, ShapeBuilder};
 use signlasso_core::base::error::Result;
 use signlasso_core::linalg::{Columns, Matrix};
 use signlasso_core::model::{self, Estimate};
+use signlasso_core::signs::Allowances;
 use signlasso_core::solve::Knots;
 
 pub fn numbers(values: &[f64]) -> Result<Robj> {
@@ -79,4 +80,14 @@ pub fn matrix(values: &Matrix) -> Result<Robj> {
     matrix_by_columns(values.nrows(), values.ncols(), |k, column| {
         column.copy_from_slice(values.col(k))
     })
+}
+
+pub fn allowances(allowances: &Allowances) -> Result<List> {
+    Ok(list!(
+        unequal_variance = allowances.unequal_variance,
+        heavy_tails = allowances.heavy_tails,
+        serial = allowances.serial,
+        clusters = allowances.clusters.map_or(0, |(count, _)| count as i32),
+        cluster_column = indices(allowances.clusters.and_then(|(_, column)| column))?
+    ))
 }

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::Adjusted;
-use signlasso_core::knockoff::{self, Comparison, Construction, Method};
+use signlasso_core::knockoff::{self, Combination, Comparison, Construction, Method};
 use signlasso_core::solve::Options;
 use signlasso_core::study::{self, Replicates};
 use signlasso_core::theory::{Pattern, SignedSupport};
@@ -86,8 +86,9 @@ fn fixed_knockoffs_are_exchangeable_given_the_covariates() {
 fn the_filter_stops_at_the_least_threshold_that_keeps_its_level() {
     let statistics = vec![9.0, 8.0, 7.0, 6.0, -5.0, 4.0, -3.0, -2.0, 1.0];
     let draw = [Comparison { signs: vec![1.0; 9], statistics }];
-    let selected =
-        |level: f64| knockoff::select(&draw, level, &Runtime::default()).unwrap().selected;
+    let selected = |level: f64| {
+        knockoff::select(&draw, level, Combination::EValues, &Runtime::default()).unwrap().selected
+    };
     assert_eq!(
         [selected(0.2), selected(0.25), selected(0.4)],
         [vec![], vec![0, 1, 2, 3], vec![0, 1, 2, 3, 5]]

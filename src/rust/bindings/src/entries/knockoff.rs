@@ -1,6 +1,6 @@
 //! Knockoffs, their filter, and thresholds from control columns.
 
-use crate::arguments::{Data, Known};
+use crate::arguments::{Data, Inference, Known};
 use crate::failure::Outcome;
 use crate::output::{self, indices, integers, numbers};
 use crate::request::Numbers;
@@ -9,12 +9,13 @@ use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::Adjusted;
 use signlasso_core::knockoff::{
-    self, Comparison, Construction, Knockoffs, Method, Statistic, Thresholded,
+    self, Combination, Comparison, Construction, Knockoffs, Method, Statistic, Thresholded,
 };
 use signlasso_core::linalg::Columns;
 use signlasso_core::model::LeastSquares;
 
 choice!(Method { "mvr" => Mvr, "sdp" => Sdp, "equi" => Equi });
+choice!(Combination { "e_values" => EValues, "majority" => Majority });
 choice!(Statistic { "coefficient" => Coefficient, "entry" => Entry });
 
 request!(Plan {
@@ -36,6 +37,22 @@ impl Plan {
         };
         Ok(construction.prepare(adjusted, y, self.separation, runtime)?)
     }
+}
+
+request!(Whiten { data: Data, settings: Inference });
+
+/// An empty list if the noise is plain as it is.
+pub fn whiten(Whiten { data, settings }: Whiten, runtime: &Runtime) -> Outcome<List> {
+    let Some(whitened) =
+        knockoff::whiten(&data.design(runtime)?, data.y, settings.settings(&data), runtime)?
+    else {
+        return Ok(List::new(0));
+    };
+    Ok(list!(
+        x = output::matrix(&whitened.x)?,
+        y = numbers(&whitened.y)?,
+        allowed = output::allowances(&whitened.allowances)?
+    ))
 }
 
 request!(Build { data: Data, plan: Plan, seed: Seed });
@@ -91,21 +108,23 @@ pub fn compare_given(request: CompareGiven, runtime: &Runtime) -> Outcome<List> 
 }
 
 request!(Draw { statistics: Numbers, signs: Numbers });
-request!(Select { data: Data, draws: Vec<Draw>, fdr: f64 });
+request!(Select { data: Data, draws: Vec<Draw>, fdr: f64, combination: Combination });
 
 pub fn select_by_knockoffs(
-    Select { data, draws, fdr }: Select,
+    Select { data, draws, fdr, combination }: Select,
     runtime: &Runtime,
 ) -> Outcome<List> {
     let owned =
         |draw: &Draw| Comparison { statistics: draw.statistics.into(), signs: draw.signs.into() };
-    let selection = knockoff::select(&draws.iter().map(owned).collect::<Vec<_>>(), fdr, runtime)?;
+    let selection =
+        knockoff::select(&draws.iter().map(owned).collect::<Vec<_>>(), fdr, combination, runtime)?;
     let (design, response) = data.problem(runtime)?;
     let model: Vec<usize> =
         (data.predictors..design.width()).chain(selection.selected.iter().copied()).collect();
     Ok(list!(
         selected = indices(selection.selected)?,
         threshold = numbers(&selection.thresholds)?,
+        frequency = numbers(&selection.frequencies)?,
         e_value = numbers(&selection.e_values)?,
         least_fdr = selection.least_level,
         knots =

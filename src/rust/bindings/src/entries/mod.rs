@@ -29,7 +29,7 @@ entry_points! {
     path: fit_path cross_validate adaptive_lasso pursue;
     models: locate_lambda locate_norm coefficients predictions refit criteria;
     signs: refit_signs threshold_signs test_sets copied_rows;
-    knockoff: build_knockoffs compare_knockoffs compare_given select_by_knockoffs knockoff_threshold;
+    knockoff: whiten build_knockoffs compare_knockoffs compare_given select_by_knockoffs knockoff_threshold;
     theory: condition_index recovery_bound lambda_for_bound lambda_amp;
     study: simulate_design condition_counts noise_feature_counts calibration_rounds recovery_counts;
 }

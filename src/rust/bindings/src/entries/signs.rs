@@ -1,6 +1,6 @@
 //! Recovering signs.
 
-use crate::arguments::{Data, Known, columns};
+use crate::arguments::{Data, Inference, Known, columns};
 use crate::failure::Outcome;
 use crate::output::{self, each, indices};
 use crate::request::{Indices, Numbers};
@@ -8,22 +8,8 @@ use extendr_api::prelude::*;
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::knockoff::{Base, Thresholded};
-use signlasso_core::noise::{self, Clusters};
-use signlasso_core::signs::{Finding, Recovery, Selector, Settings, Verdict};
-
-request!(Inference { fwer: f64, terms: Option<Indices>, clusters: Option<Indices>, robust: bool });
-
-impl Inference {
-    fn settings(&self, data: &Data) -> Settings<'_> {
-        Settings {
-            fwer: self.fwer,
-            predictors: data.predictors,
-            terms: self.terms.as_ref().map(|terms| &terms.0[..]),
-            clusters: self.clusters.as_ref().map(|ids| Clusters::new(ids.0.iter())),
-            is_robust: self.robust,
-        }
-    }
-}
+use signlasso_core::noise;
+use signlasso_core::signs::{Finding, Recovery, Selector, Verdict};
 
 request!(RefitSigns { data: Data, settings: Inference });
 
@@ -58,15 +44,15 @@ pub fn copied_rows(Copies { x, y }: Copies, runtime: &Runtime) -> Outcome<List> 
 
 choice!(Base { "lasso" => Lasso, "basis_pursuit" => BasisPursuit });
 
-request!(ThresholdSigns { data: Data, known: Known, base: Base, fwer: f64, seed: Seed });
+request!(ThresholdSigns { data: Data, settings: Inference, known: Known, base: Base, seed: Seed });
 
 pub fn threshold_signs(request: ThresholdSigns, runtime: &Runtime) -> Outcome<List> {
-    let ThresholdSigns { data, known, base, fwer, seed } = request;
+    let ThresholdSigns { data, settings, known, base, seed } = request;
     let (design, moments) = (data.design(runtime)?, known.moments(data.predictors)?);
-    describe(
-        &Thresholded::new(&design, data.y, moments, true, (fwer, seed), runtime)?
-            .recover(data.y, base)?,
-    )
+    let thresholded =
+        Thresholded::new(&design, data.y, moments, true, (settings.fwer, seed), runtime)?;
+    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
+    describe(&thresholded.recover(&selector, data.y, base)?)
 }
 
 fn describe(recovery: &Recovery) -> Outcome<List> {
@@ -82,7 +68,6 @@ fn describe(recovery: &Recovery) -> Outcome<List> {
         let each = findings.iter().map(|finding| Ok(indices(part(finding).iter().copied())?));
         each.collect::<Outcome<Vec<Robj>>>().map(List::from_values)
     };
-    let allowances = &recovery.allowances;
     Ok(list!(
         knots = output::estimates(std::slice::from_ref(&recovery.estimate))?,
         column = indices(findings.iter().map(|finding| finding.column))?,
@@ -96,13 +81,7 @@ fn describe(recovery: &Recovery) -> Outcome<List> {
         rival_columns = lists(|finding| &finding.rivals)?,
         decisive_rows = lists(|finding| &finding.decisive_rows)?,
         controls_all = recovery.controls_all,
-        allowed = list!(
-            unequal_variance = allowances.unequal_variance,
-            heavy_tails = allowances.heavy_tails,
-            serial = allowances.serial,
-            clusters = allowances.clusters.map_or(0, |(count, _)| count as i32),
-            cluster_column = indices(allowances.clusters.and_then(|(_, column)| column))?
-        ),
+        allowed = output::allowances(&recovery.allowances)?,
         threshold = recovery.threshold,
         sigma = recovery.sigma,
         runner_up = indices(recovery.runner_up.map(|(column, _)| column))?,

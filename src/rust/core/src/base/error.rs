@@ -42,9 +42,7 @@ pub enum Fault {
     DependentColumn {
         column: usize,
     },
-    HeavyTailedColumn {
-        column: usize,
-    },
+    NoiseFollowsColumns,
     DependentPattern,
     PatternTooLarge,
 }

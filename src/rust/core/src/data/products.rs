@@ -62,18 +62,6 @@ impl Design<'_> {
         squares.iter().enumerate().map(size).collect()
     }
 
-    /// `Σ z⁴` for each unit-norm column: it rests on about the reciprocal of that many rows.
-    pub fn kurtoses(&self, runtime: &Runtime) -> Result<Vec<f64>> {
-        let squared = self.rows.reweighted(|i| self.rows.weight(i));
-        let rows = if self.rows.weights.is_some() { &squared } else { &self.rows };
-        self.map_columns(runtime, |columns, slots| {
-            for (j, slot) in columns.zip(slots) {
-                let (mean, reciprocal) = (self.scalings[j].mean(), self.scalings[j].reciprocal);
-                *slot = self.columns[j].weighted_sum(rows, |x| ((x - mean) * reciprocal).powi(4));
-            }
-        })
-    }
-
     /// The caller's listed columns, each plus its column of `shifts` times `stretch(column)`.
     pub fn shifted(
         &self,

@@ -9,7 +9,16 @@ use crate::data::{Design, Response, matrix_columns};
 use crate::linalg::{self, Cholesky, Matrix, add_product, largest_magnitude};
 use crate::solve::{self, Options};
 
+/// Where a control's own part comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Variation {
+    Gaussian,
+    /// The columns' residuals on the others, on other rows. These suit columns of any shape.
+    Permuted,
+}
+
 pub struct Controls<'a> {
+    variation: Variation,
     design: &'a Design<'a>,
     population: &'a Population,
     blocks: Vec<Block>,
@@ -31,7 +40,7 @@ impl<'a> Controls<'a> {
     pub fn new(
         design: &'a Design<'a>,
         population: &'a Population,
-        per_fit: usize,
+        (per_fit, variation): (usize, Variation),
         runtime: &Runtime,
     ) -> Result<Self> {
         let precision = Precision::new(&population.correlation, runtime)?;
@@ -58,6 +67,7 @@ impl<'a> Controls<'a> {
         })?;
         let unexplained: f64 = precision.matrix.diag().iter().map(|value| value.recip()).sum();
         Ok(Self {
+            variation,
             design,
             population,
             blocks,
@@ -85,8 +95,12 @@ impl<'a> Controls<'a> {
         let (width, mut largest) = (self.design.width(), vec![0.0; lambdas.len()]);
         for block in &self.blocks {
             let mut shifts = block.expected_shifts.clone();
-            let noise = self.population.noise(generator, block.columns.len())?;
-            add_product(shifts.view_mut(), 1.0, noise.view(), block.root.view());
+            if self.variation == Variation::Permuted {
+                shifts -= &self.population.shuffled(&block.expected_shifts, generator)?;
+            } else {
+                let noise = self.population.noise(generator, block.columns.len())?;
+                add_product(shifts.view_mut(), 1.0, noise.view(), block.root.view());
+            }
             let controls =
                 self.design.shifted(&block.columns, shifts, |j| self.population.deviations[j]);
             let design = self.design.extended(matrix_columns(&controls))?;

@@ -18,6 +18,8 @@ pub struct GaussianKnockoffs<'a> {
     separation: Separation,
     /// `-(X - μ)Σ⁻¹D` for unit variances.
     expected_shifts: Matrix,
+    /// The scale of each row's noise.
+    spreads: Vec<f64>,
     runtime: &'a Runtime,
 }
 
@@ -31,6 +33,11 @@ impl<'a> GaussianKnockoffs<'a> {
         let precision = Precision::new(&population.correlation, runtime)?;
         let separation = Separation::new(&precision, method, runtime)?;
         let mut expected_shifts = population.scores(&adjusted.design, &precision, runtime)?;
+        let spreads = if population.is_estimated {
+            row_spreads(&expected_shifts)
+        } else {
+            vec![1.0; expected_shifts.nrows()]
+        };
         separation
             .values
             .iter()
@@ -42,6 +49,7 @@ impl<'a> GaussianKnockoffs<'a> {
             free: precision.free,
             separation,
             expected_shifts,
+            spreads,
             runtime,
         })
     }
@@ -53,7 +61,10 @@ impl Knockoffs for GaussianKnockoffs<'_> {
     }
 
     fn draw(&self, generator: &mut Generator) -> Result<Matrix> {
-        let noise = self.population.noise(generator, self.free.len())?;
+        let mut noise = self.population.noise(generator, self.free.len())?;
+        (0..noise.ncols()).for_each(|k| {
+            noise.col_mut(k).iter_mut().zip(&self.spreads).for_each(|(z, spread)| *z *= spread)
+        });
         let mut shifts =
             linalg::product(noise.view(), self.separation.noise.lower().t(), self.runtime)?;
         shifts += &self.expected_shifts;
@@ -82,4 +93,22 @@ impl Knockoffs for GaussianKnockoffs<'_> {
             )
         })
     }
+}
+
+/// Rows that differ in scale by more than normal ones would, as under a multivariate t, need
+/// knockoffs that differ alike. Each row's mean square of its columns' residuals on the others is
+/// shrunk by the share of their variance that normal rows would show anyway.
+fn row_spreads(scores: &Matrix) -> Vec<f64> {
+    // Correlated residuals make the mean squares of normal rows vary up to this much more.
+    const ALLOWANCE: f64 = 2.0;
+    let (rows, columns) = (scores.nrows() as f64, scores.ncols() as f64);
+    let mut squares = vec![0.0; scores.nrows()];
+    for k in 0..scores.ncols() {
+        let unit =
+            rows / columns / linalg::dot(scores.col(k), scores.col(k)).max(f64::MIN_POSITIVE);
+        squares.iter_mut().zip(scores.col(k)).for_each(|(sum, score)| *sum += unit * score * score);
+    }
+    let variance = squares.iter().map(|square| (square - 1.0).powi(2)).sum::<f64>() / rows;
+    let kept = (1.0 - ALLOWANCE * 2.0 / columns / variance).max(0.0);
+    squares.iter().map(|square| (1.0 + kept * (square - 1.0)).sqrt()).collect()
 }

@@ -10,13 +10,15 @@ mod separation;
 mod statistics;
 mod structure;
 mod threshold;
+mod whiten;
 
-pub use controls::Controls;
-pub use filter::{Selection, select};
+pub use controls::{Controls, Variation};
+pub use filter::{Combination, Selection, select};
 pub use population::{Moments, Population};
 pub use separation::Method;
 pub use statistics::{Comparison, Statistic, compare_given};
 pub use threshold::{Base, Thresholded};
+pub use whiten::{Whitened, whiten};
 
 use crate::base::error::Result;
 use crate::base::random::{Generator, Seed};

@@ -8,6 +8,7 @@ use crate::base::runtime::Runtime;
 use crate::data::{Design, Rows};
 use crate::linalg::{self, Cholesky, Columns, Matrix};
 use ndarray::ArrayView2;
+use rand::seq::SliceRandom;
 
 /// What the caller knows of the rows of x.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +18,7 @@ pub struct Moments<'a> {
 }
 
 pub struct Population {
+    pub is_estimated: bool,
     pub means: Vec<f64>,
     pub deviations: Vec<f64>,
     /// Zero on the diagonal for a constant column.
@@ -61,7 +63,13 @@ impl Population {
                 )
             }
         };
-        Ok(Self { means, deviations, correlation, row_order: row_order(design, y) })
+        Ok(Self {
+            is_estimated: covariance.is_none(),
+            means,
+            deviations,
+            correlation,
+            row_order: row_order(design, y),
+        })
     }
 
     /// `(X - μ)Σ⁻¹` for unit variances, with a column for each free column.
@@ -77,6 +85,14 @@ impl Population {
             design.columns()[j].write(0, standard.col_mut(k), |x| (x - mean) / deviation);
         }
         linalg::product(standard.view(), precision.free_columns(runtime)?.view(), runtime)
+    }
+
+    /// Deals the rows of `values` out again at random.
+    pub(super) fn shuffled(&self, values: &Matrix, generator: &mut Generator) -> Result<Matrix> {
+        let (mut dealt, mut sources) = (self.row_order.clone(), vec![0; self.row_order.len()]);
+        dealt.shuffle(generator);
+        self.row_order.iter().zip(dealt).for_each(|(&i, source)| sources[i] = source);
+        linalg::from_fn(values.nrows(), values.ncols(), |i, k| values[(sources[i], k)])
     }
 
     /// Independent standard normals, with a row for each row of x.

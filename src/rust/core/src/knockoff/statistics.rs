@@ -51,18 +51,20 @@ fn reweighted_coefficients(
     dimension: usize,
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
-    let fit = |penalty_factors: Option<&[f64]>| -> Result<Vec<f64>> {
+    const LEAST_REACH: usize = 48;
+    let fit = |penalty_factors: Option<&[f64]>, reach: usize| -> Result<Vec<f64>> {
         let options = Options { penalty_factors, ..Options::LASSO };
-        let (path, knot) = generalized_cv(pairs, response, &options, dimension, runtime)?;
+        let (path, knot) = generalized_cv(pairs, response, &options, (dimension, reach), runtime)?;
         Ok(path.knots().coefficients(Position::at(knot), pairs.width()))
     };
-    let first = fit(None)?;
+    let first = fit(None, (pairs.width() / 3).max(LEAST_REACH))?;
     let total: f64 = first.iter().map(|b| b.abs()).sum();
     if total == 0.0 {
         return Ok(first);
     }
     let typical = dot(&first, &first) / total;
-    fit(Some(&first.iter().map(|b| (b.abs() + typical).recip()).collect::<Vec<f64>>()))
+    let factors: Vec<f64> = first.iter().map(|b| (b.abs() + typical).recip()).collect();
+    fit(Some(&factors), (3 * first.iter().filter(|&&b| b != 0.0).count() / 2).max(LEAST_REACH))
 }
 
 impl Comparison {

@@ -1,12 +1,12 @@
 //! Thresholds for the lasso and basis pursuit, from the data alone.
 
-use super::controls::Controls;
+use super::controls::{Controls, Variation};
 use super::population::{Moments, Population};
 use crate::base::error::{Fault, Result};
 use crate::base::random::Seed;
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
-use crate::signs::{Recovery, Selector, Settings, Verdict};
+use crate::signs::{Recovery, Selector, Verdict};
 use crate::solve::{self, Options, Path};
 
 /// What a threshold is calibrated on.
@@ -43,15 +43,18 @@ impl<'a> Thresholded<'a> {
 
     /// The threshold for coefficients in the caller's units, each times its `column_scale`.
     pub fn threshold(&self, lambda: f64) -> Result<f64> {
-        self.calibrate(&self.controls()?, lambda)
+        let controls = self.controls()?;
+        let covered: Vec<usize> = controls.covered().collect();
+        if let Some(column) = self.design.varying().into_iter().find(|j| !covered.contains(j)) {
+            return Err(Fault::DependentColumn { column }.into());
+        }
+        self.calibrate(&controls, lambda)
     }
 
     /// Few at a time: a fit with many extra columns shrinks them all, and the threshold with them.
     fn controls(&self) -> Result<Controls<'_>> {
         let per_fit = (self.design.width() / 10).clamp(1, Controls::MOST_PER_FIT);
-        let controls = Controls::new(&self.design, &self.population, per_fit, self.runtime)?;
-        self.check_columns(&controls)?;
-        Ok(controls)
+        Controls::new(&self.design, &self.population, (per_fit, Variation::Permuted), self.runtime)
     }
 
     fn calibrate(&self, controls: &Controls, lambda: f64) -> Result<f64> {
@@ -90,22 +93,6 @@ impl<'a> Thresholded<'a> {
         self.response.scaling.norm / if self.standardize { self.root_rows() } else { 1.0 }
     }
 
-    fn check_columns(&self, controls: &Controls) -> Result<()> {
-        let design = &self.design;
-        let covered: Vec<usize> = controls.covered().collect();
-        if let Some(column) = design.varying().into_iter().find(|j| !covered.contains(j)) {
-            return Err(Fault::DependentColumn { column }.into());
-        }
-        // Normal columns have a kurtosis of 3, and rarely show more than this in a sample.
-        let rows = design.height() as f64;
-        let most = 5.0 + 60.0 / rows.sqrt();
-        let kurtoses = design.kurtoses(self.runtime)?;
-        if let Some(column) = kurtoses.iter().position(|sum| sum * rows > most) {
-            return Err(Fault::HeavyTailedColumn { column }.into());
-        }
-        Ok(())
-    }
-
     /// Where lambda falls to a fixed multiple of the noise left in the residual. The lambda that
     /// predicts best will not do: it is small just when null columns are lucky.
     fn lambda(&self, path: &Path, controls: &Controls) -> f64 {
@@ -119,7 +106,9 @@ impl<'a> Thresholded<'a> {
         below.map_or(0.0, |(_, norm)| multiple * norm)
     }
 
-    pub fn recover(&self, y: &[f64], base: Base) -> Result<Recovery> {
+    /// A threshold knows nothing of stand-ins or of uneven noise, so what passes it must also pass the
+    /// `selector`'s test.
+    pub fn recover(&self, selector: &Selector, y: &[f64], base: Base) -> Result<Recovery> {
         let Self { ref design, ref response, runtime, .. } = *self;
         let options = Options { standardize: self.standardize, ..Options::default() };
         let (path, controls) =
@@ -134,13 +123,13 @@ impl<'a> Thresholded<'a> {
         let (kept, rest) =
             effects.split_at(effects.partition_point(|(_, size)| size.abs() > threshold));
         let columns: Vec<usize> = kept.iter().map(|&(j, _)| j).collect();
-        let selector = Selector::new(design, Settings::new(self.fwer, design.width()), runtime)?;
         let mut analysis = selector.analyse(y)?;
         let evidence = analysis.test(columns.iter().map(|&j| vec![j]).collect())?;
         let mut findings = analysis.judge(&columns, evidence);
         for (finding, (_, effect)) in findings.iter_mut().zip(kept) {
-            let agrees = finding.evidence.estimate * effect > 0.0;
-            finding.verdict = if agrees { Verdict::Confirmed } else { Verdict::Weak };
+            if finding.evidence.estimate * effect <= 0.0 {
+                finding.verdict = Verdict::Weak;
+            }
         }
         Ok(Recovery { threshold, ..analysis.report(findings, rest.first().copied())? })
     }

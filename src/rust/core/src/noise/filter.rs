@@ -152,6 +152,15 @@ impl<'a> RestrictedLikelihood<'a> {
         Ok(self.values.dot(&ndarray::aview1(&coefficients)).to_vec())
     }
 
+    /// The likelihood of that residual alone, which is far quicker when there are many columns.
+    pub fn of_residual(&self, filter: &Filter) -> Result<Self> {
+        let residual = self.residual(filter)?;
+        Ok(Self {
+            values: linalg::from_fn(residual.len(), 1, |i, _| residual[i])?,
+            runtime: self.runtime,
+        })
+    }
+
     /// Minus twice the log likelihood, up to a constant.
     pub fn deviance(&self, filter: &Filter) -> Result<f64> {
         let (rows, count) = self.values.dim();

@@ -7,6 +7,7 @@ mod filter;
 mod sandwich;
 mod serial;
 mod shape;
+mod variance;
 
 pub use clusters::Clusters;
 pub use copies::copied_rows;
@@ -14,3 +15,4 @@ pub use dependence::{Dependence, Observed};
 pub use filter::Filter;
 pub use sandwich::{ClusterAdjustments, Sandwich};
 pub use shape::{follows_fit, follows_shares, is_heavy_tailed, normal_scores, ranked};
+pub use variance::deviations;

@@ -17,6 +17,7 @@ const PERSISTENCE: (f64, f64) = (-1.5, 3.8);
 const SIGNAL_RATIO: (f64, f64) = (-9.0, 4.0);
 /// Two years of months, or a day of hours.
 const LONGEST_LAG: usize = 24;
+const MANY_COLUMNS: usize = 32;
 /// Shorter series cannot show their dependence.
 const FEWEST_DEGREES: usize = 12;
 
@@ -30,7 +31,13 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     if !is_ordered && Partials::of(residual).order() < 2 && !shows_dependence(observed) {
         return Ok(None);
     }
-    let likelihood = observed.likelihood()?;
+    let mut likelihood = observed.likelihood()?;
+    // Filtered columns take little of the dependence out of a residual when the rows far outnumber
+    // them, and each likelihood would cost their Gram matrix.
+    if (MANY_COLUMNS..rows / 8).contains(&observed.columns.len()) {
+        let (rough, _) = first_order(&likelihood.of_residual(&Filter::Chain(Vec::new()))?, rows)?;
+        likelihood = likelihood.of_residual(&rough)?;
+    }
     let white = likelihood.deviance(&Filter::Chain(Vec::new()))?;
     let (mut filter, mut deviance) = first_order(&likelihood, rows)?;
     if let Some((longer, lower)) = higher_order(&likelihood, &filter)?

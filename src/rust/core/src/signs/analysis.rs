@@ -161,6 +161,29 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// Of the controls, on the rows that the tests use.
+    pub fn residual(&self) -> &[f64] {
+        &self.base.residual
+    }
+
+    /// The chosen predictors' fit, up to a multiple, on the same columns before any filter.
+    pub fn fitted_to(&self, unfiltered: &Design) -> Vec<f64> {
+        let Selection { space, controls, .. } = &self.selection;
+        let own = &self.selector.dictionary.design;
+        let rescale = |j: usize| match self.dependence.filter {
+            Some(_) => space.design.scaling(j).reciprocal,
+            None => unfiltered.scaling(j).norm * own.scaling(j).reciprocal,
+        };
+        let terms = controls
+            .columns
+            .iter()
+            .zip(&controls.coefficients)
+            .filter(|(j, _)| **j < unfiltered.width());
+        let mut fitted = vec![0.0; unfiltered.height()];
+        unfiltered.combine(terms.map(|(&j, b)| (j, b * rescale(j))), &mut fitted);
+        fitted
+    }
+
     /// Estimates are in the caller's units.
     pub fn test_beside(&self, base: &Base, hypotheses: &[Hypothesis]) -> Result<Vec<Evidence>> {
         let Selector { ref dictionary, is_robust, runtime, .. } = *self.selector;

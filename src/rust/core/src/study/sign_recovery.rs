@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::random::{Generator, normals};
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
-use crate::knockoff::{Controls, Moments, Population};
+use crate::knockoff::{Controls, Moments, Population, Variation};
 use crate::linalg::largest_magnitude;
 use crate::signs::{Selector, Settings, Verdict};
 use crate::solve::{self, Options, Path};
@@ -127,7 +127,14 @@ impl<'a> Simulation<'a> {
             .transpose()?;
         let controls = population
             .as_ref()
-            .map(|population| Controls::new(design, population, Controls::MOST_PER_FIT, runtime))
+            .map(|population| {
+                Controls::new(
+                    design,
+                    population,
+                    (Controls::MOST_PER_FIT, Variation::Gaussian),
+                    runtime,
+                )
+            })
             .transpose()?;
         rounds.map(self.work(), self.runtime, |_, generator| {
             let Draw { response, truth, .. } = self.draw(generator)?;
