@@ -3,6 +3,8 @@
 #' | Question | Function |
 #' |---|---|
 #' | Which signs can I state, with little chance of any being wrong? | [recover_signs()] |
+#' | Which of these correlated predictors is it? | [effect_groups()], [sign_probabilities()] |
+#' | What if I only have z statistics? | [summary_statistics()] |
 #' | Which of many effects are real, allowing a few false ones? | [knockoff_filter()] |
 #' | What is the lasso solution at every penalty? | [lasso_path()] |
 #' | Which model predicts best? | [cv_lasso()], [adaptive_lasso()], [path_criteria()] |
@@ -37,6 +39,7 @@
 #' | Terms from interactions of a dot | 50,000 |
 #' | Values in the columns made from factors and interactions | 250 million |
 #' | Intervals in one call | 5,000 |
+#' | Predictors in summary statistics | 10,000 |
 #' | Columns for knockoffs | 5,000 |
 #' | Columns for knockoff thresholds | 2,000 |
 #' | Replicates in one call, over all cells | 10 million |

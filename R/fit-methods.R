@@ -72,6 +72,7 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL) {
 #' @export
 fitted.signlasso_fit <- function(object, ...) {
   values <- fitted_values(object <- open_fit(object), ...)
+  check_has_rows(object)
   stats::napredict(object$training$na.action, values)
 }
 
@@ -80,6 +81,7 @@ fitted.signlasso_fit <- function(object, ...) {
 #' @export
 residuals.signlasso_fit <- function(object, ...) {
   values <- fitted_values(object <- open_fit(object), ...)
+  check_has_rows(object)
   stats::naresid(object$training$na.action, object$training$y - values)
 }
 
@@ -108,7 +110,7 @@ deviance.signlasso_fit <- function(object, ...) {
 df.residual.signlasso_fit <- function(object, ...) {
   models <- pick_models(object <- open_fit(object), ...)
   slopes <- coefficient_matrix(object, models)[-1, , drop = FALSE]
-  stats::nobs(object) - object$training$intercept - colSums(slopes != 0)
+  stats::nobs(object) - intercept_count(object$training) - colSums(slopes != 0)
 }
 
 #' @rdname signlasso_fit
@@ -139,7 +141,11 @@ summary.signlasso_fit <- function(object, ...) {
 #' @export
 nobs.signlasso_fit <- function(object, ...) {
   training <- open_fit(object)$training
-  if (is.null(training$weights)) training$rows else sum(training$weights > 0)
+  if (is.null(training$weights)) {
+    training$summary$n %||% training$rows
+  } else {
+    sum(training$weights > 0)
+  }
 }
 
 #' @rdname signlasso_fit

@@ -74,6 +74,7 @@ headline.signlasso_fit <- function(fit) {
 augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
                                   newdata = NULL, ...) {
   x <- open_fit(x, "x")
+  if (is.null(newdata)) check_has_rows(x)
   training <- x$training
   fitted <- if (is.null(newdata)) fitted_values(x, ...) else stats::predict(x, newdata, ...)
   check_one_model(NCOL(fitted))

@@ -9,7 +9,14 @@
 # `shared` is from data_arguments(). `by_row` names those arguments, in the caller's `frame`,
 # that have a value for each row and so may refer to the data.
 training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_row = NULL,
-                          frame = parent.frame()) {
+                          takes_summary = FALSE, frame = parent.frame()) {
+  if (!missing(x) && inherits(x, "signlasso_summary")) {
+    if (!takes_summary) abort("`x` holds summary statistics, but this function needs the rows.")
+    for_rows <- c(
+      list(y = if (!missing(y)) y, covariates = covariates), mget(by_row, frame), shared
+    )
+    return(summary_data(x, Filter(Negate(is.null), for_rows)))
+  }
   intercept <- check_flag(intercept)
   formula <- shared$formula
   data <- shared$data

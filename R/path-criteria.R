@@ -43,7 +43,7 @@ path_criteria <- function(object, sigma = NULL, ...) {
 
 # NULL if there is no `sigma`, and the end of the path cannot tell it.
 criteria_table <- function(path, sigma = NULL) {
-  df <- diff(path$knots$start) + path$training$intercept
+  df <- diff(path$knots$start) + intercept_count(path$training)
   criteria <- if (!is.null(sigma) || path$stop == "complete") {
     call_rust("criteria", list(
       rows = stats::nobs(path), parameters = df, residual_norms = path$residual_norm,

@@ -13,7 +13,7 @@
 #' the last bit or two is constant and never enters.
 #'
 #' @param x A numeric, integer or logical matrix, a sparse matrix or a data
-#'   frame; or a formula. See [signlasso-data].
+#'   frame; a formula; or [summary_statistics()]. See [signlasso-data].
 #' @param y The response; or, after a formula, the data frame.
 #' @param type `"lasso"`; `"lar"`, least angle regression, in which no predictor
 #'   leaves; `"stagewise"`, in which coefficients move only in the direction of
@@ -66,7 +66,7 @@ lasso_path <- function(x, y, type = "lasso", intercept = TRUE,
                        standardize = TRUE, penalty_factor = NULL,
                        max_steps = Inf, max_size = Inf, min_lambda = 0, ...,
                        weights = NULL, covariates = NULL, positive = FALSE, ridge = 0) {
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, "weights")
+  data <- training_data(x, y, data_arguments(...), intercept, covariates, "weights", TRUE)
   penalty <- check_penalty(data, type, standardize, penalty_factor, positive, ridge)
   result <- call_on_data("fit_path", data, list(
     penalty = penalty, max_steps = check_limit(max_steps, "max_steps"),

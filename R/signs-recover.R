@@ -18,9 +18,10 @@
 #' 3. **Test it beside both,** so that it cannot stand in for other columns.
 #'
 #' A factor or spline enters whole, so each level's sign is a contrast with the
-#' reference level. Neighbouring 0/1 columns that never overlap count as a factor. A
-#' predictor that is significant in the chosen model, but not beside the columns that
-#' predict it, has those as its *rivals*: one of the group matters.
+#' reference level. Neighbouring 0/1 columns that never overlap count as a factor.
+#'
+#' Where predictors are too alike for one to be confirmed, [effect_groups()] are reported.
+#' A chosen predictor's *rivals* are the other members of its group.
 #'
 #' @section The noise:
 #' Unless `robust = FALSE`, these are allowed for when the data show them, and the
@@ -52,7 +53,8 @@
 #' find less than the default, and report no rivals.
 #'
 #' @inheritParams lasso_path
-#' @param x Predictors or a formula, as in [lasso_path()]; for the methods, a fit.
+#' @param x Predictors or a formula, as in [lasso_path()], or [summary_statistics()];
+#'   for the methods, a fit.
 #' @param fwer The chance of reporting any wrong sign, at most 0.5.
 #' @param method `"refit"`, `"lasso"` or `"basis_pursuit"`.
 #' @param cluster An id for each row, if rows with the same id may share noise. It may
@@ -73,10 +75,10 @@
 #' * `estimate`, `std_error`, `statistic`, and the 95% interval from `conf_low` to
 #'   `conf_high`. These come from the test, beside its controls.
 #' * `p_value`, adjusted for all the predictors.
-#' * `status` and `reason`; `group`, whether it and its rivals are significant together.
+#' * `status` and `reason`; `group`, whether it stands for a group.
 #' * `rivals`, and the `rows` that decide the verdict if a few do, each as one string.
 #'
-#'   The fit's part `rivals` lists their names for each chosen predictor, the strongest
+#'   The fit's part `rivals` lists their names for each chosen predictor, the likeliest
 #'   first. `summary()` adds the [irrepresentability()] and [identifiability()] of the
 #'   confirmed signs.
 #' @references Belloni, A., Chernozhukov, V. and Hansen, C. (2014). Inference on treatment
@@ -97,18 +99,26 @@
 recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
                           intercept = TRUE, weights = NULL, covariates = NULL,
                           cluster = NULL, robust = TRUE, covariance = NULL) {
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, c("weights", "cluster"))
+  data <- training_data(
+    x, y, data_arguments(...), intercept, covariates, c("weights", "cluster"), TRUE
+  )
   settings <- list(
     fwer = check_numbers(fwer, 1e-10, 0.5), terms = data$layout$term,
-    clusters = data$ids$cluster, robust = check_flag(robust)
+    clusters = data$ids$cluster, robust = check_flag(robust) && is.null(data$summary)
   )
   method <- check_choice(method, c("refit", "lasso", "basis_pursuit"))
   if (method == "refit" && !is.null(covariance)) {
     abort("`covariance` is not used by `method = \"refit\"`.")
   }
+  if (method != "refit" && !is.null(data$summary)) {
+    abort("Summary statistics need `method = \"refit\"`.")
+  }
   tested <- observations(data, settings)
   result <- if (method == "refit") {
-    call_on_data("refit_signs", tested$data, tested["settings"])
+    found <- call_on_data(
+      "refit_signs", tested$data, list(settings = tested$settings, coverage = 0.95)
+    )
+    c(found$recovery, found["location"])
   } else {
     threshold_signs(tested$data, tested$settings, method, covariance)
   }

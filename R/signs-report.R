@@ -3,7 +3,7 @@
 verdict_reasons <- c(
   confirmed = "",
   rivalled = "it or a rival matters",
-  weak = "too weak to rule out chance",
+  weak = "chance or other predictors could explain it",
   uneven_noise = "unequal or shared noise could explain it",
   thin = "rests on too few rows",
   non_normal = "outliers or skew could explain it"
@@ -47,6 +47,7 @@ print.signlasso_signs <- function(x, ...) {
   table$interval <- sprintf("%s to %s", short(table$conf_low, 3), short(table$conf_high, 3))
   table$p_value <- format.pval(table$p_value, digits = 1, eps = 1e-15)
   confirmed <- table$status == "confirmed"
+  groups <- open_groups(x)
   cat("\n")
   if (any(confirmed)) {
     print_paragraph(
@@ -54,21 +55,24 @@ print.signlasso_signs <- function(x, ...) {
     )
     shown <- c("predictor", "sign", "estimate", if (!anyNA(x$p_value)) c("interval", "p_value"))
     print_rows(table[confirmed, shown])
-  } else {
+    cat("\n")
+  } else if (nrow(groups) == 0) {
     print_paragraph("Nothing is confirmed: ", explain_nothing(x), ".")
+    cat("\n")
   }
-  if (!all(confirmed)) {
-    cat("\nUncertain:\n")
-    table$rivals <- mapply(
-      describe_rivals, x$rival_columns, x$column, list(x$training)
-    )[report_order(x)]
-    print_rows(
-      table[!confirmed, c("predictor", "sign", "reason", if (any(table$group)) "rivals")], 15
-    )
+  if (nrow(groups) > 0) {
+    print_paragraph("Likely, if few predictors matter, to be at least one in each group:")
+    print_rows(groups)
+    cat("\n")
   }
-  cat("\n")
-  fragile <- utils::head(table[nzchar(table$rows), ], 5)
+  rest <- table[!confirmed & !table$group, ]
+  reasons <- split(rest$predictor, rest$reason)
+  fragile <- utils::head(table[nzchar(table$rows), ], 3)
   notes <- c(
+    sprintf("Uncertain, as %s: %s.", names(reasons), vapply(reasons, enumerate, "")),
+    if (isTRUE(
+      x[["location"]]$error > 0.1
+    )) "The sampler's chains disagree, so probabilities are rough.",
     sprintf(
       "The evidence for %s rests on %s %s.", fragile$predictor,
       ifelse(grepl(",", fragile$rows), "rows", "row"), fragile$rows
@@ -77,6 +81,24 @@ print.signlasso_signs <- function(x, ...) {
   )
   for (note in notes) print_paragraph(note)
   invisible(x)
+}
+
+# The groups with no confirmed member. A fit from 0.1 has rivals, but no probabilities.
+open_groups <- function(fit) {
+  location <- fit[["location"]]
+  if (is.null(location)) {
+    at <- fit$verdict == "rivalled"
+    location <- list(
+      members = Map(c, fit$column, fit$rival_columns)[at], sign = sign(fit$estimate[at])
+    )
+  }
+  groups <- data.frame(
+    sign = sign_symbols(location$sign), size = lengths(location$members),
+    members = vapply(location$members, describe_members, "", fit$training)
+  )
+  groups$probability <- if (!is.null(location$probability)) sprintf("%.2f", location$probability)
+  is_open <- !vapply(location$members, \(members) any(members %in% fit$selected), NA)
+  groups[is_open, intersect(c("probability", "sign", "size", "members"), names(groups))]
 }
 
 describe_references <- function(fit) {
@@ -97,6 +119,8 @@ describe_basis <- function(fit) {
   paste(
     describe_allowed(fit) %||% if (fit$settings$robust) {
       "The noise looks even and independent."
+    } else if (!is.null(fit$training$summary)) {
+      "Unequal variance, outliers, related rows and copies need the rows, and were not checked."
     } else {
       "The noise was taken to be normal, even and independent."
     },
@@ -108,22 +132,24 @@ describe_basis <- function(fit) {
   )
 }
 
-# Runs of numbered columns are shown as ranges, the strongest rival's first.
-describe_rivals <- function(rivals, column, training) {
-  ordered <- sort(c(rivals, column))
+# The lead, and then runs of numbered columns as ranges, the likeliest member's first.
+describe_members <- function(members, training) {
+  ordered <- sort(members)
   runs <- split(ordered, cumsum(diff(c(-1, ordered)) != 1))
   runs <- lapply(runs, function(run) {
-    run <- run[run != column]
     numbered <- length(run) > 2 && all(grepl("[0-9]$", column_names(training, run)))
     if (numbered) list(run) else as.list(run)
   })
   runs <- unlist(runs, recursive = FALSE)
-  run_of_rival <- rep(seq_along(runs), lengths(runs))[match(rivals, unlist(runs))]
-  shown <- runs[utils::head(unique(run_of_rival), 3)]
-  labels <- vapply(shown, function(run) {
-    paste(column_names(training, unique(range(run))), collapse = " to ")
-  }, "")
-  hidden <- length(rivals) - sum(lengths(shown))
+  run_of_member <- rep(seq_along(runs), lengths(runs))[match(members, unlist(runs))]
+  shown <- runs[utils::head(unique(run_of_member), 4)]
+  labels <- vapply(
+    shown, \(run) paste(column_names(training, unique(range(run))), collapse = " to "), ""
+  )
+  if (length(shown[[1]]) > 1) {
+    labels[[1]] <- paste0(labels[[1]], " (", column_names(training, members[[1]]), " first)")
+  }
+  hidden <- length(members) - sum(lengths(shown))
   paste0(toString(labels), if (hidden > 0) paste(" and", hidden, "more"))
 }
 

@@ -135,6 +135,7 @@ limits <- list(
   terms = 50000,
   encoded_cells = 2.5e8,
   intervals = 5000,
+  summary_columns = 10000,
   knockoff_columns = 5000,
   threshold_columns = 2000
 )

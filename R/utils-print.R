@@ -3,7 +3,8 @@ print_heading <- function(title, fit) {
   training <- fit$training
   omitted <- length(training$na.action)
   cat(
-    title, ": ", counted(training$rows, "row"),
+    title, ": ", if (!is.null(training$summary)) "summary statistics of ",
+    counted(training$summary$n %||% training$rows, "row"),
     if (omitted > 0) paste0(" (", omitted, " left out)"),
     ", ", counted(training$layout$width, "predictor"),
     if (!is.null(training$covariates)) {
@@ -12,6 +13,7 @@ print_heading <- function(title, fit) {
     "\n",
     sep = ""
   )
+  if (!is.null(training$summary)) lapply(describe_disagreement(training$summary), print_paragraph)
   if (omitted > 0) {
     print_paragraph("Rows were left out for ", describe_missing(training$missing), ".")
   }
@@ -40,7 +42,7 @@ short <- function(numbers, digits = 4) {
 print_rows <- function(table, most = 40) {
   shown <- utils::head(table, most)
   columns <- Map(function(name, values) {
-    numeric <- name %in% c("estimate", "interval", "p_value", "statistic")
+    numeric <- name %in% c("estimate", "interval", "p_value", "statistic", "probability", "size")
     format(c(name, values), justify = if (numeric) "right" else "left")
   }, names(shown), shown)
   writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))

@@ -32,7 +32,7 @@ call_rust <- function(entry, request, data = NULL, argument = "x") {
 call_on_data <- function(entry, data, request = NULL) {
   fields <- list(
     x = data$x, y = data$y, weights = data$weights, intercept = data$intercept,
-    predictors = data$layout$width
+    predictors = data$layout$width, unseen_rows = data$summary$unseen_rows %||% 0
   )
   call_rust(entry, c(list(data = fields), request), data)
 }

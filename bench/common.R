@@ -118,3 +118,13 @@ extra_memory <- function(code) {
   force(code)
   read("VmHWM") - before
 }
+
+# A slow peer's answer to a seeded problem, kept between runs. Delete build/peers to ask again.
+remembered <- function(key, code) {
+  file <- file.path("build", "peers", paste(key, collapse = "-"))
+  if (!file.exists(file)) {
+    dir.create(dirname(file), showWarnings = FALSE, recursive = TRUE)
+    saveRDS(code, file)
+  }
+  readRDS(file)
+}

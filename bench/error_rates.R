@@ -38,25 +38,27 @@ one_draw <- function(draw, scenario) {
   )
   # Up to ten true predictors, and ten without an effect.
   picked <- c(utils::head(which(truth != 0), 10), utils::head(which(truth == 0), 10))
-  covers <- if (draw <= 500 && !nzchar(Sys.getenv("NO_PEER")) && method == "refit") {
+  covers <- if (draw <= draws / 4 && method == "refit") {
     interval <- confint(fit, picked)
     interval[, 1] <= data$beta[picked] & data$beta[picked] <= interval[, 2]
   } else {
     NA
   }
-  has_peer <- draw <= 500 && method == "refit" && length(truth) < length(data$y) - 5
+  has_peer <- draw <= draws / 10 && method == "refit" && length(truth) < length(data$y) - 5
+  groups <- vapply(fit[["location"]]$members, \(members) any(truth[members] != 0), NA)
   c(
-    outcome_of(signs(fit), truth), mean(covers[truth[picked] != 0]),
+    outcome_of(signs(fit), truth), sum(groups), length(groups), mean(covers[truth[picked] != 0]),
     mean(covers[truth[picked] == 0]),
-    if (has_peer && !nzchar(Sys.getenv("NO_PEER"))) outcome_of(peer(data), truth) else c(NA, NA)
+    if (has_peer) outcome_of(peer(data), truth) else c(NA, NA)
   )
 }
 
-cat(method, "on", draws, "draws: wrong sign, power | coverage of true and null | lm() with HC3\n")
+cat(method, "on", draws, "draws: wrong sign, power | true groups | cover of true, null | lm() with HC3\n")
 for (name in grep(pattern, names(cases), value = TRUE)) {
   rates <- do.call(cbind, parallel::mclapply(seq_len(draws), one_draw, cases[[name]], mc.cores = 2))
   rates <- rowMeans(rates, na.rm = TRUE)
+  rates <- c(rates[1:2], rates[[3]] / rates[[4]], rates[-(1:4)])
   above <- rates[[1]] > 0.05 + 2 * sqrt(0.05 * 0.95 / draws)
-  line <- do.call(sprintf, c("%-36s %.3f %.2f | %.3f %.3f | %.3f %.2f", name, as.list(rates)))
+  line <- do.call(sprintf, c("%-36s %.3f %.2f | %.3f | %.3f %.3f | %.3f %.2f", name, as.list(rates)))
   cat(line, if (above) "ABOVE THE LEVEL", "\n")
 }

@@ -52,7 +52,9 @@ package_filter <- function(cell, x, y, covariance) {
   } else {
     \(x, copies, y) knockoff::stat.glmnet_coefdiff(x, copies, y, cores = 1)
   }
-  suppressWarnings(knockoff::knockoff.filter(x, y, create, statistic, level)$selected)
+  remembered(c("knockoff", rownames(cell), signif(y[1:2], 8)), {
+    suppressWarnings(knockoff::knockoff.filter(x, y, create, statistic, level)$selected)
+  })
 }
 
 measure <- function(cell, filter) {

@@ -23,7 +23,7 @@ lasso_path(
 }
 \arguments{
 \item{x}{A numeric, integer or logical matrix, a sparse matrix or a data
-frame; or a formula. See \link{signlasso-data}.}
+frame; a formula; or \code{\link[=summary_statistics]{summary_statistics()}}. See \link{signlasso-data}.}
 
 \item{y}{The response; or, after a formula, the data frame.}
 

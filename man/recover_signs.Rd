@@ -29,7 +29,8 @@ recover_signs(
 \method{summary}{signlasso_signs}(object, ...)
 }
 \arguments{
-\item{x}{Predictors or a formula, as in \code{\link[=lasso_path]{lasso_path()}}; for the methods, a fit.}
+\item{x}{Predictors or a formula, as in \code{\link[=lasso_path]{lasso_path()}}, or \code{\link[=summary_statistics]{summary_statistics()}};
+for the methods, a fit.}
 
 \item{y}{The response; or, after a formula, the data frame.}
 
@@ -73,10 +74,10 @@ included. \code{sigma} estimates the noise level. See also \code{\link[=confint.
 \item \code{estimate}, \code{std_error}, \code{statistic}, and the 95\% interval from \code{conf_low} to
 \code{conf_high}. These come from the test, beside its controls.
 \item \code{p_value}, adjusted for all the predictors.
-\item \code{status} and \code{reason}; \code{group}, whether it and its rivals are significant together.
+\item \code{status} and \code{reason}; \code{group}, whether it stands for a group.
 \item \code{rivals}, and the \code{rows} that decide the verdict if a few do, each as one string.
 
-The fit's part \code{rivals} lists their names for each chosen predictor, the strongest
+The fit's part \code{rivals} lists their names for each chosen predictor, the likeliest
 first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and \code{\link[=identifiability]{identifiability()}} of the
 confirmed signs.
 }
@@ -102,9 +103,10 @@ itself as the response.
 }
 
 A factor or spline enters whole, so each level's sign is a contrast with the
-reference level. Neighbouring 0/1 columns that never overlap count as a factor. A
-predictor that is significant in the chosen model, but not beside the columns that
-predict it, has those as its \emph{rivals}: one of the group matters.
+reference level. Neighbouring 0/1 columns that never overlap count as a factor.
+
+Where predictors are too alike for one to be confirmed, \code{\link[=effect_groups]{effect_groups()}} are reported.
+A chosen predictor's \emph{rivals} are the other members of its group.
 }
 
 \section{The noise}{

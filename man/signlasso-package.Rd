@@ -9,6 +9,8 @@
 \tabular{ll}{
    Question \tab Function \cr
    Which signs can I state, with little chance of any being wrong? \tab \code{\link[=recover_signs]{recover_signs()}} \cr
+   Which of these correlated predictors is it? \tab \code{\link[=effect_groups]{effect_groups()}}, \code{\link[=sign_probabilities]{sign_probabilities()}} \cr
+   What if I only have z statistics? \tab \code{\link[=summary_statistics]{summary_statistics()}} \cr
    Which of many effects are real, allowing a few false ones? \tab \code{\link[=knockoff_filter]{knockoff_filter()}} \cr
    What is the lasso solution at every penalty? \tab \code{\link[=lasso_path]{lasso_path()}} \cr
    Which model predicts best? \tab \code{\link[=cv_lasso]{cv_lasso()}}, \code{\link[=adaptive_lasso]{adaptive_lasso()}}, \code{\link[=path_criteria]{path_criteria()}} \cr
@@ -47,6 +49,7 @@ system will not grant.\tabular{ll}{
    Terms from interactions of a dot \tab 50,000 \cr
    Values in the columns made from factors and interactions \tab 250 million \cr
    Intervals in one call \tab 5,000 \cr
+   Predictors in summary statistics \tab 10,000 \cr
    Columns for knockoffs \tab 5,000 \cr
    Columns for knockoff thresholds \tab 2,000 \cr
    Replicates in one call, over all cells \tab 10 million \cr

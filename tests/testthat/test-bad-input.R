@@ -101,6 +101,9 @@ test_that("every argument of every export survives every kind of bad value", {
     lambda_amp = list(n = 9, p = 9, size = 1, magnitude = 1),
     recovery_curves = list(x = x, sizes = 1, reps = 2), simulate_design = list(n = 3, p = 3),
     sign_recovery_study = list(x = x, size = 1, magnitude = 1, reps = 1, rounds = 1),
+    effect_groups = list(fit = recover_signs(x, y)),
+    sign_probabilities = list(fit = recover_signs(x, y)),
+    summary_statistics = list(z = c(1, 2), correlation = diag(2), n = 50),
     path_criteria = list(object = lasso_path(x, y)), signs = list(object = recover_signs(x, y))
   )
   expect_setequal(names(calls), getNamespaceExports("signlasso"))

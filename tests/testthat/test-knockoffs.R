@@ -173,7 +173,9 @@ test_that("the rate holds on rows that differ in scale or share noise", {
 
 test_that("the vote is steadier than one draw, and shows how firm it is", {
   data <- simulated(300, 100, 25, 0.25)
-  selections <- function(...) replicate(12, signs(knockoff_filter(data$x, data$y, ...)) != 0)
+  selections <- function(draws = NULL) {
+    replicate(12, signs(knockoff_filter(data$x, data$y, draws = draws)) != 0)
+  }
   unsteadiness <- function(selected) sum(apply(selected, 1, var))
   expect_lt(unsteadiness(selections()), unsteadiness(selections(draws = 1)) / 2)
   fit <- knockoff_filter(data$x, data$y)

@@ -46,11 +46,16 @@ request!(Data {
     intercept: bool,
     /// The columns after this many are covariates.
     predictors: usize,
+    /// The further rows of the study, if these only summarise it.
+    unseen_rows: usize,
 });
 
 impl Data {
     pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
-        let rows = Rows::new(self.y.len(), self.weights, self.intercept);
+        let rows = Rows {
+            unseen: self.unseen_rows,
+            ..Rows::new(self.y.len(), self.weights, self.intercept)
+        };
         Ok(Design::new(columns(&self.x, self.y.len())?, rows, runtime)?)
     }
 

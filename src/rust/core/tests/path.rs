@@ -88,7 +88,7 @@ fn the_selector_confirms_strong_signs() {
     y.iter_mut().enumerate().for_each(|(i, y)| *y += 3.0 * x[(i, 4)] - 2.0 * x[(i, 9)]);
     let design = Design::new(matrix_columns(&x), Rows::new(60, None, true), &runtime).unwrap();
     let selector = Selector::new(&design, Settings::new(0.05, 200), &runtime).unwrap();
-    let findings = selector.analyse(&y).unwrap().recover().unwrap().findings;
+    let findings = selector.analyse(&y).unwrap().recover(&[]).unwrap().findings;
     let found: Vec<_> =
         findings.iter().map(|f| (f.column, f.evidence.estimate > 0.0, f.verdict)).collect();
     assert_eq!(found, [(4, true, Verdict::Confirmed), (9, false, Verdict::Confirmed)]);

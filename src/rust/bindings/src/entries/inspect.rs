@@ -4,9 +4,11 @@ use crate::arguments::Data;
 use crate::failure::Outcome;
 use crate::memory;
 use crate::output::{self, numbers};
+use crate::request::Numbers;
 use extendr_api::prelude::*;
 use signlasso_core::base::runtime::Runtime;
-use signlasso_core::data::{Adjusted, Column};
+use signlasso_core::data::{Adjusted, Column, Summarised};
+use signlasso_core::linalg;
 use signlasso_core::study;
 
 pub fn available_cores((): (), _: &Runtime) -> Outcome<List> {
@@ -59,4 +61,18 @@ pub fn adjust(OnData { data }: OnData, runtime: &Runtime) -> Outcome<List> {
     adjusted.adjust(&mut y)?;
     let fill = |j: usize, target: &mut [f64]| adjusted.design.columns()[j].write(0, target, |x| x);
     Ok(list!(x = output::matrix_by_columns(y.len(), data.predictors, fill)?, y = numbers(&y)?))
+}
+
+request!(Summary { z: Numbers, correlation: Numbers, n: usize });
+
+pub fn summarise(Summary { z, correlation, n }: Summary, _: &Runtime) -> Outcome<List> {
+    let correlation = linalg::from_fn(z.len(), z.len(), |i, j| correlation[i + j * z.len()])?;
+    let found = Summarised::new(z, &correlation, n)?;
+    Ok(list!(
+        x = output::matrix(&found.x)?,
+        y = numbers(&found.y)?,
+        unseen_rows = found.dimension.saturating_sub(found.y.len()) as f64,
+        mismatch = found.mismatch,
+        flipped = output::indices(found.flipped)?
+    ))
 }

@@ -9,14 +9,44 @@ use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::knockoff::{Base, Thresholded};
 use signlasso_core::noise;
-use signlasso_core::signs::{Finding, Recovery, Selector, Verdict};
+use signlasso_core::signs::{Finding, Location, Recovery, Selector, Verdict};
 
-request!(RefitSigns { data: Data, settings: Inference });
+request!(RefitSigns { data: Data, settings: Inference, coverage: f64 });
 
-pub fn refit_signs(RefitSigns { data, settings }: RefitSigns, runtime: &Runtime) -> Outcome<List> {
+pub fn refit_signs(
+    RefitSigns { data, settings, coverage }: RefitSigns,
+    runtime: &Runtime,
+) -> Outcome<List> {
     let design = data.design(runtime)?;
     let selector = Selector::new(&design, settings.settings(&data), runtime)?;
-    describe(&selector.analyse(data.y)?.recover()?)
+    let mut analysis = selector.analyse(data.y)?;
+    let location = analysis.locate(coverage)?;
+    Ok(list!(
+        recovery = describe(&analysis.recover(&location.groups)?)?,
+        location = describe_location(&location)?
+    ))
+}
+
+pub fn locate_effects(
+    RefitSigns { data, settings, coverage }: RefitSigns,
+    runtime: &Runtime,
+) -> Outcome<List> {
+    let design = data.design(runtime)?;
+    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
+    describe_location(&selector.analyse(data.y)?.locate(coverage)?)
+}
+
+fn describe_location(Location { signs, error, groups }: &Location) -> Outcome<List> {
+    let members = groups.iter().map(|group| Ok(indices(group.members.iter().copied())?));
+    Ok(list!(
+        positive = each(signs, |chances| chances[0])?,
+        negative = each(signs, |chances| chances[1])?,
+        error = *error,
+        members = List::from_values(members.collect::<Outcome<Vec<Robj>>>()?),
+        probability = each(groups, |group| group.probability)?,
+        sign = output::integers(&groups.iter().map(|group| group.sign).collect::<Vec<i32>>())?,
+        purity = each(groups, |group| group.purity)?
+    ))
 }
 
 request!(TestSets { data: Data, settings: Inference, sets: Vec<Indices> });

@@ -39,6 +39,7 @@ pub enum Fault {
     TooFewRowsForKnockoffs,
     TooCollinearForKnockoffs,
     NotACovariance,
+    NotACorrelation,
     DependentColumn {
         column: usize,
     },

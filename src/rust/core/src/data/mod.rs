@@ -10,6 +10,7 @@ mod rows;
 mod scaling;
 mod sketch;
 mod span;
+mod summary;
 
 pub use adjusted::Adjusted;
 pub use column::{Column, matrix_columns};
@@ -17,6 +18,7 @@ pub use rows::Rows;
 pub use scaling::Scaling;
 pub use sketch::{Rounded, Sketch};
 pub use span::Span;
+pub use summary::Summarised;
 
 use crate::base::error::{Fault, Result, ensure_memory};
 use crate::base::runtime::Runtime;

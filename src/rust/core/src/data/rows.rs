@@ -18,13 +18,16 @@ pub struct Rows {
     pub intercept: bool,
     /// The dimensions that were projected out of every column, besides the intercept's.
     pub absorbed: usize,
+    /// The further rows of the study that a summary of it stands for.
+    pub unseen: usize,
 }
 
 impl Rows {
     /// Positive multiples of `weights` give the same fit: they are rescaled to a mean of one
     /// over the rows that have any.
     pub fn new(count: usize, weights: Option<&[f64]>, intercept: bool) -> Self {
-        let unweighted = Self { count, weights: None, total: count as f64, intercept, absorbed: 0 };
+        let unweighted =
+            Self { count, weights: None, total: count as f64, intercept, absorbed: 0, unseen: 0 };
         let Some(weights) = weights else { return unweighted };
         let largest = largest_magnitude(weights.iter().copied());
         let used = weights.iter().filter(|&&w| w > 0.0).count();
@@ -52,7 +55,7 @@ impl Rows {
     /// The number of rows with any weight.
     pub fn used(&self) -> usize {
         let positive = |weights: &Weights| weights.values.iter().filter(|&&w| w > 0.0).count();
-        self.weights.as_ref().map_or(self.count, positive)
+        self.weights.as_ref().map_or(self.count, positive) + self.unseen
     }
 
     /// The dimension of the space that centred columns lie in.

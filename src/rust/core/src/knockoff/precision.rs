@@ -26,7 +26,8 @@ pub fn ensure_room(design: &Design) -> Result<()> {
 
 impl Precision {
     pub fn new(correlation: &Matrix, runtime: &Runtime) -> Result<Self> {
-        let (basis, whitener) = linalg::whiten(correlation, runtime)?;
+        let (basis, whitener) =
+            linalg::whiten(correlation, &(0..correlation.nrows()).collect::<Vec<_>>(), runtime)?;
         let inflations: Vec<f64> =
             (0..basis.len()).map(|k| dot(whitener.col(k), whitener.col(k))).collect();
         let mut is_free: Vec<bool> =

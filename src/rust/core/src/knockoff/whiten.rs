@@ -14,6 +14,9 @@ const ROUNDS: usize = 2;
 /// Past this ratio of the noise beside the columns to that beside knockoffs, the rate is lost.
 const MOST_UNFAIR: f64 = 1.5;
 
+/// With fewer, the filter selects next to nothing, and the rows' sizes are mostly chance.
+const FEWEST_COLUMNS: usize = 10;
+
 pub struct Whitened {
     /// The columns, and last the constant, which is now a covariate like any other.
     pub x: Matrix,
@@ -50,7 +53,16 @@ pub fn whiten(
     if dot(&residual, &residual) <= EXACT_FIT.powi(2) {
         return Ok(None);
     }
-    for round in 0..=ROUNDS {
+    let sizes = own_sizes(&design.select(0..settings.predictors), runtime)?;
+    let first_round = usize::from(
+        filters.is_empty() && settings.predictors >= FEWEST_COLUMNS && differ_in_scale(&sizes),
+    );
+    if first_round == 1 {
+        // Large rows are fitted so closely that their residuals would hide their noise.
+        filters.push(Filter::Scale(sizes.iter().map(|size| size.recip()).collect()));
+        allowances.unequal_variance = true;
+    }
+    for round in first_round..=ROUNDS + first_round {
         let filter = Filter::Chain(filters.clone());
         let whitened = (!filters.is_empty())
             .then(|| apply(&filter, design, y, allowances.clone()))
@@ -67,13 +79,13 @@ pub fn whiten(
             (fitted, residual) = (analysis.fitted_to(design), analysis.residual().to_vec());
         }
         let predictors = design.select(0..settings.predictors);
-        let deviations = if round < ROUNDS {
+        let deviations = if round < ROUNDS + first_round {
             noise::deviations(&predictors, &fitted, &residual, runtime)?
         } else {
             None
         };
         let Some(deviations) = deviations else {
-            check_fairness(&filtered.select(0..settings.predictors), &residual)?;
+            check_fairness(&filtered.select(0..settings.predictors), &residual, runtime)?;
             return Ok(whitened);
         };
         filters.push(Filter::Scale(deviations.iter().map(|deviation| deviation.recip()).collect()));
@@ -97,16 +109,40 @@ fn apply(filter: &Filter, design: &Design, y: &[f64], allowances: Allowances) ->
     Ok(Whitened { x, y, allowances })
 }
 
+/// The size of each row, with a mean square of one, once what all the columns share is taken out.
+fn own_sizes(predictors: &Design, runtime: &Runtime) -> Result<Vec<f64>> {
+    const SMALLEST: f64 = 0.1;
+    let mut level = predictors.combination(&vec![1.0; predictors.width()], runtime)?;
+    linalg::normalize(&mut level);
+    let loadings = predictors.correlations(&level, runtime)?;
+    let (along, whole) =
+        (predictors.combination(&loadings, runtime)?, predictors.row_sizes(0..predictors.width()));
+    let shared = dot(&loadings, &loadings);
+    let own = |i: usize| {
+        (whole[i].powi(2) - 2.0 * level[i] * along[i] + shared * level[i].powi(2)).max(0.0).sqrt()
+    };
+    let mut sizes: Vec<f64> = (0..level.len()).map(own).collect();
+    linalg::normalize(&mut sizes);
+    Ok(sizes.iter().map(|size| (size * (level.len() as f64).sqrt()).max(SMALLEST)).collect())
+}
+
+/// Normal rows of that many independent columns differ by less.
+fn differ_in_scale(sizes: &[f64]) -> bool {
+    const LOG_SPREAD: f64 = 0.35;
+    let (logs, count): (Vec<f64>, f64) =
+        (sizes.iter().map(|size| size.ln()).collect(), sizes.len() as f64);
+    dot(&logs, &logs) / count - (logs.iter().sum::<f64>() / count).powi(2) > LOG_SPREAD * LOG_SPREAD
+}
+
 /// A knockoff's own part is spread evenly over the rows, so it meets the noise's mean square.
-fn check_fairness(predictors: &Design, residual: &[f64]) -> Result<()> {
-    let square = |values: &[f64]| values.iter().map(|value| value * value).collect::<Vec<f64>>();
-    let (sizes, noise) = (square(&predictors.row_sizes(0..predictors.width())), square(residual));
-    let ratio = dot(&sizes, &noise) * noise.len() as f64
-        / (sizes.iter().sum::<f64>() * noise.iter().sum::<f64>());
-    let shares: Vec<f64> = sizes.iter().map(|size| size / predictors.width() as f64).collect();
-    if ratio > MOST_UNFAIR && noise::follows_shares(residual, &shares) {
-        Err(Fault::NoiseFollowsColumns.into())
-    } else {
-        Ok(())
-    }
+fn check_fairness(predictors: &Design, residual: &[f64], runtime: &Runtime) -> Result<()> {
+    let shares: Vec<f64> = own_sizes(predictors, runtime)?
+        .iter()
+        .map(|size| size * size / residual.len() as f64)
+        .collect();
+    let weighted: f64 = shares.iter().zip(residual).map(|(share, e)| share * e * e).sum();
+    let is_unfair = predictors.width() >= FEWEST_COLUMNS
+        && weighted * residual.len() as f64 > MOST_UNFAIR * dot(residual, residual)
+        && noise::follows_shares(residual, &shares);
+    if is_unfair { Err(Fault::NoiseFollowsColumns.into()) } else { Ok(()) }
 }

@@ -127,15 +127,12 @@ fn as_column(vector: &mut [f64]) -> MatMut<'_, f64> {
     as_faer_mut(ArrayViewMut1::from(vector).insert_axis(Axis(1)))
 }
 
-/// The unit vectors that are independent of those before them, and `L⁻¹` for their Gram matrix.
-pub fn whiten(correlation: &Matrix, runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
-    let mut basis: Vec<usize> = (0..correlation.nrows()).collect();
-    loop {
-        let among = lower_submatrix(correlation, &basis)?;
-        let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;
-        if independent.len() == basis.len() {
-            return Ok((basis, factor.inverse_factor(runtime)?));
-        }
-        basis = independent.into_iter().map(|k| basis[k]).collect();
-    }
+/// The positions among the `listed` unit vectors of those that are independent of those before them, and `L⁻¹` for their Gram matrix.
+pub fn whiten(gram: &Matrix, listed: &[usize], runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
+    let among = lower_submatrix(gram, listed)?;
+    let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;
+    let whitener = factor.inverse_factor(runtime)?;
+    let is_whole = independent.len() == listed.len();
+    let whitener = if is_whole { whitener } else { lower_submatrix(&whitener, &independent)? };
+    Ok((independent, whitener))
 }

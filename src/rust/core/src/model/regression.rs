@@ -16,7 +16,14 @@ pub struct Regression {
 
 impl Regression {
     pub fn new(design: &Design, listed: &[usize], runtime: &Runtime) -> Result<Self> {
-        let (kept, whitener) = linalg::whiten(&design.gram_among(listed, runtime)?, runtime)?;
+        let (kept, whitener) = match design.known_gram() {
+            Some(gram) => linalg::whiten(gram, listed, runtime)?,
+            None => linalg::whiten(
+                &design.gram_among(listed, runtime)?,
+                &(0..listed.len()).collect::<Vec<_>>(),
+                runtime,
+            )?,
+        };
         let dependent = (0..listed.len()).filter(|k| kept.binary_search(k).is_err());
         Ok(Self {
             dependent: dependent.map(|k| listed[k]).collect(),

@@ -61,11 +61,13 @@ impl Clusters {
     /// Whether neighbouring rows of different clusters have clearly correlated residuals.
     pub(super) fn are_linked(&self, residual: &[f64]) -> bool {
         const CLEAR: f64 = 2.5;
-        let ends = self.members().flat_map(|rows| {
-            rows.iter()
-                .filter(move |&&i| i + 1 < residual.len() && rows.binary_search(&(i + 1)).is_err())
-        });
-        let products: Vec<f64> = ends.map(|&i| residual[i] * residual[i + 1]).collect();
+        let across = |rows: &[usize]| {
+            let ends = rows
+                .iter()
+                .filter(|&&i| i + 1 < residual.len() && rows.binary_search(&(i + 1)).is_err());
+            ends.map(|&i| residual[i] * residual[i + 1]).sum()
+        };
+        let products: Vec<f64> = self.members().map(across).collect();
         products.iter().sum::<f64>().abs() > CLEAR * dot(&products, &products).sqrt()
     }
 

@@ -28,6 +28,7 @@ pub struct Analysis<'a> {
     pub selection: Selection<'a>,
     /// Every test's controls, fitted on the rows that the tests use.
     pub base: Base,
+    plain_model: Option<Model>,
 }
 
 /// What a search finds, on rows whose noise is as white as is known.
@@ -149,7 +150,25 @@ impl<'a> Analysis<'a> {
         if dependence.serial_filter().is_some() {
             base = selection.base(selector, None)?;
         }
-        Ok(Self { selector, response, dependence, selection, base })
+        Ok(Self { selector, response, dependence, selection, base, plain_model: None })
+    }
+
+    /// The best model without components. Those predict y in the tests, but what is reported must be
+    /// made of predictors.
+    pub(super) fn plain_model(&mut self) -> Result<&Model> {
+        let Selector { dictionary, criterion, .. } = self.selector;
+        let (Selection { space, searched, .. }, limit) =
+            (&mut self.selection, dictionary.components.start);
+        let model = match self.plain_model.take() {
+            Some(model) => model,
+            None if searched.chosen().iter().any(|&l| l >= limit) => {
+                search::best_model(space, criterion, limit)?
+            }
+            None => searched.clone(),
+        };
+        let model = self.plain_model.insert(model);
+        model.open[limit..].fill(false);
+        Ok(model)
     }
 
     /// Serial noise is tested on the filtered rows, and all other kinds on the rows as given.

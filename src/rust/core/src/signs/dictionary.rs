@@ -90,6 +90,12 @@ impl<'a> Dictionary<'a> {
         term.filter(|term| term.contains(&j)).cloned().unwrap_or(j..j + 1)
     }
 
+    /// The column of the reference level that predictor `j` is a contrast with.
+    pub fn reference(&self, j: usize) -> Option<usize> {
+        (self.design.width() - self.combinations.len()..self.components.start)
+            .find(|&column| self.term(column).contains(&j))
+    }
+
     /// The predictors in the terms of these columns, increasing.
     pub fn whole_terms(&self, columns: &[usize]) -> Vec<usize> {
         let mut whole: Vec<usize> = columns

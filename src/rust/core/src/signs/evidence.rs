@@ -181,7 +181,9 @@ impl<'a> Noise<'a> {
             evidence.p_value =
                 evidence.p_value.max(self.rank_p_value(fit, &under_null, &coordinates));
         }
-        if let [direction] = &fit.directions[..] {
+        if let [direction] = &fit.directions[..]
+            && self.is_robust
+        {
             evidence.influence =
                 Influence::find(direction, &under_null, freedom, || self.leverages(fit))?;
         }

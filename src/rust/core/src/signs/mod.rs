@@ -8,8 +8,10 @@ mod criterion;
 mod dictionary;
 mod evidence;
 mod influence;
+mod location;
 mod model;
 mod neighbours;
+mod posterior;
 mod search;
 mod space;
 mod terms;
@@ -18,6 +20,8 @@ mod verdict;
 
 pub use analysis::Analysis;
 pub use evidence::Evidence;
+pub use location::Location;
+pub use posterior::Group;
 pub use verdict::{Allowances, Finding, Recovery, Verdict};
 
 use crate::base::error::{Fault, Result};

@@ -62,7 +62,8 @@ impl Model {
     ) -> Result<Self> {
         ensure_memory(3.0 * products.len() as f64)?;
         let gram = linalg::from_fn(listed.len(), listed.len(), |a, b| products[(listed[a], b)])?;
-        let (kept, whitener) = linalg::whiten(&gram, runtime)?;
+        let (kept, whitener) =
+            linalg::whiten(&gram, &(0..listed.len()).collect::<Vec<_>>(), runtime)?;
         let mut spread = linalg::zeros(listed.len(), kept.len())?;
         whitener.indexed_iter().for_each(|((a, b), &value)| spread[(kept[b], a)] = value);
         let coordinates = linalg::product(products.view(), spread.view(), runtime)?;
@@ -177,6 +178,7 @@ impl Model {
         (0..self.open.len()).filter(|&l| self.open[l])
     }
 
+    #[inline]
     pub fn inflation(&self, k: usize) -> f64 {
         self.inverse[k][k]
     }
@@ -223,21 +225,23 @@ impl Model {
         ((self.rss - rss) / rss * (self.freedom as f64 - 1.0)).sqrt().copysign(self.correlations[l])
     }
 
-    /// The t statistic at position `k` once column `l` is added.
-    pub fn statistic_beside(&self, k: usize, l: usize) -> f64 {
-        let (loading, distance) = (self.loadings[k][l], self.distances[l]);
-        let (coefficient, inflation, freedom) = if distance > ALIASED {
-            let coefficient = self.coefficients[k] - loading * self.correlations[l] / distance;
-            (
-                coefficient,
-                self.inflation(k) + loading * loading / distance,
-                self.freedom as f64 - 1.0,
-            )
-        } else {
-            let is_apart = loading * loading <= ALIASED * self.inflation(k);
-            (self.coefficients[k] * f64::from(is_apart), self.inflation(k), self.freedom as f64)
-        };
-        coefficient / (inflation * self.rss_with(l) / freedom).sqrt()
+    /// Column `l`'s product with the residual and squared distance from the span, without the member
+    /// at `position`. `None` if it could not enter.
+    #[inline]
+    pub fn in_place_of(&self, position: Option<usize>, l: usize) -> Option<(f64, f64)> {
+        let (mut correlation, mut distance) = (self.correlations[l], self.distances[l]);
+        match position {
+            Some(k) if self.columns[k] == l => {
+                return Some((self.coefficients[k] / self.inflation(k), self.inflation(k).recip()));
+            }
+            Some(k) => {
+                let released = self.loadings[k][l] / self.inflation(k);
+                correlation += released * self.coefficients[k];
+                distance += released * self.loadings[k][l];
+            }
+            None => {}
+        }
+        (self.open[l] && distance > ALIASED).then_some((correlation, distance))
     }
 }
 
@@ -274,8 +278,9 @@ mod tests {
         let mut gains = vec![0.0; 9];
         model.gains_in_place_of(Some(1), &mut gains);
         close(model.rss_without(1) - gains[1], refit(&[0, 1, 2, 3]).1);
-        let (with_both, without_own) = (refit(&[0, 5, 2, 3, 7]).1, refit(&[0, 2, 3, 7]).1);
-        close(model.statistic_beside(1, 7).powi(2), (without_own - with_both) / with_both * 24.0);
+        let (correlation, distance) = model.in_place_of(Some(1), 1).unwrap();
+        close(Model::gain(correlation, distance), gains[1]);
+        let with_both = refit(&[0, 5, 2, 3, 7]).1;
         close(model.entry_statistic(7).powi(2), (rss - with_both) / with_both * 24.0);
     }
 }

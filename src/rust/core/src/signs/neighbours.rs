@@ -83,15 +83,12 @@ impl Searcher<'_> {
             }
         };
         scale(&mut correlations, length.max(ALIASED).sqrt().recip());
-        let dictionary = self.space.dictionary;
-        let references = dictionary.predictors..dictionary.components.start;
-        let own_reference = references.filter(|&l| dictionary.loading(j, l) != 0.0);
         Search {
             remaining: correlations.clone(),
             correlations,
             is_member: position.is_some(),
             rss: 1.0,
-            excluded: own_reference.chain([j]).collect(),
+            excluded: self.space.dictionary.reference(j).into_iter().chain([j]).collect(),
             pool: Vec::new(),
             found: Vec::new(),
             is_done: position.is_none() && length <= ALIASED,
@@ -137,14 +134,7 @@ impl Searcher<'_> {
 
     /// The Gram matrix of the pool's parts outside the model's other members.
     fn partial_gram(&self, search: &Search) -> Result<Matrix> {
-        let Space { ref design, runtime, .. } = *self.space;
-        let (pool, size) = (&search.pool, self.model.columns.len());
-        let mut gram = design.gram_among(pool, runtime)?;
-        let loadings = linalg::from_fn(pool.len(), size, |a, k| self.model.loadings[k][pool[a]])?;
-        let products = linalg::from_fn(pool.len(), size, |a, k| {
-            self.space.known(self.model.columns[k])[pool[a]]
-        })?;
-        linalg::add_product(gram.view_mut(), -1.0, loadings.view(), products.t());
+        let (pool, mut gram) = (&search.pool, self.space.partial_gram(self.model, &search.pool)?);
         if search.is_member {
             let own: Vec<f64> = pool.iter().map(|&l| search.correlations[l]).collect();
             (0..pool.len()).for_each(|b| add_scaled(gram.col_mut(b), own[b], &own));

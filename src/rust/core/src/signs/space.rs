@@ -49,6 +49,16 @@ impl<'a> Space<'a> {
         self.design.known_gram().map_or_else(|| &self.known[&j][..], |gram| gram.col(j))
     }
 
+    /// The Gram matrix of the listed columns' parts outside a model.
+    pub fn partial_gram(&self, model: &Model, listed: &[usize]) -> Result<Matrix> {
+        let (mut gram, size) = (self.design.gram_among(listed, self.runtime)?, model.columns.len());
+        let known: Vec<&[f64]> = model.columns.iter().map(|&j| self.known(j)).collect();
+        let loadings = linalg::from_fn(listed.len(), size, |a, k| model.loadings[k][listed[a]])?;
+        let products = linalg::from_fn(listed.len(), size, |a, k| known[k][listed[a]])?;
+        linalg::add_product(gram.view_mut(), -1.0, loadings.view(), products.t());
+        Ok(gram)
+    }
+
     /// The model of the covariates and the `chosen` columns.
     pub fn fit(&mut self, chosen: &[usize]) -> Result<Model> {
         let (width, covariates) = (self.design.width(), &self.dictionary.covariates);

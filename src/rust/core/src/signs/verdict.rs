@@ -2,9 +2,8 @@
 
 use super::analysis::{Analysis, classical_p_values};
 use super::evidence::{Evidence, Variance, variance};
-use super::model::Model;
-use super::neighbours::neighbours;
-use super::test::{Base, Hypothesis};
+use super::posterior::Group;
+use super::test::Base;
 use super::{Selector, search};
 use crate::base::distributions::holm;
 use crate::base::error::Result;
@@ -15,7 +14,7 @@ use crate::noise;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     Confirmed,
-    /// It or one of its rivals matters.
+    /// It or one of its rivals, if it has any, is likely to matter.
     Rivalled,
     /// Its estimate is within reach of chance.
     Weak,
@@ -32,7 +31,7 @@ pub struct Finding {
     /// Adjusted for all the predictors.
     pub p_value: f64,
     pub verdict: Verdict,
-    /// The strongest first.
+    /// The likeliest first.
     pub rivals: Vec<usize>,
     /// The few rows that make it significant by normal theory, if a few do.
     pub decisive_rows: Vec<usize>,
@@ -64,19 +63,17 @@ pub struct Recovery {
 }
 
 impl Analysis<'_> {
-    pub fn recover(&mut self) -> Result<Recovery> {
+    /// A predictor that is not confirmed may belong to one of the `groups`.
+    pub fn recover(&mut self, groups: &[Group]) -> Result<Recovery> {
         let Selector { ref dictionary, ref criterion, .. } = *self.selector;
-        let mut chosen = dictionary.whole_terms(self.selection.controls.chosen());
-        // A component predicts y in the tests, but what is reported must be made of predictors.
-        let mut model = self.selection.searched.clone();
-        if model.chosen().iter().any(|l| dictionary.components.contains(l)) {
-            model = search::best_model(
-                &mut self.selection.space,
-                criterion,
-                dictionary.components.start,
-            )?;
-            chosen = dictionary.whole_terms(&[&chosen, model.chosen()].concat());
-        }
+        let model = self.plain_model()?.clone();
+        let mut chosen =
+            dictionary.whole_terms(&[self.selection.controls.chosen(), model.chosen()].concat());
+        let unrepresented = groups
+            .iter()
+            .filter(|group| group.members.iter().all(|j| chosen.binary_search(j).is_err()));
+        let leads: Vec<usize> = unrepresented.map(|group| group.members[0]).collect();
+        chosen = dictionary.whole_terms(&[chosen, leads].concat());
         let hypotheses = self.hypotheses(chosen.iter().map(|&j| vec![j]).collect())?;
         let mut evidence = self.test_beside(&self.base, &hypotheses)?;
         if !self.selector.controls_all {
@@ -91,7 +88,16 @@ impl Analysis<'_> {
             }
         }
         let mut findings = self.judge(&chosen, evidence);
-        self.find_rivals(&model, &mut findings)?;
+        for group in groups {
+            let found = |j: &usize| chosen.binary_search(j).ok();
+            let represented: Vec<usize> = group.members.iter().filter_map(found).collect();
+            if represented.iter().all(|&k| findings[k].verdict != Verdict::Confirmed) {
+                let finding = &mut findings[represented[0]];
+                finding.verdict = Verdict::Rivalled;
+                finding.rivals =
+                    group.members.iter().copied().filter(|&l| l != finding.column).collect();
+            }
+        }
         let outside = model
             .outside()
             .filter(|&l| l < dictionary.predictors && chosen.binary_search(&l).is_err());
@@ -146,42 +152,6 @@ impl Analysis<'_> {
         evidence.into_iter().enumerate().map(finding).collect()
     }
 
-    /// A predictor that is significant in the model, but not beside its controls, has rivals.
-    fn find_rivals(&self, model: &Model, findings: &mut [Finding]) -> Result<()> {
-        let Selector { ref dictionary, ref criterion, runtime, .. } = *self.selector;
-        let is_doubtful = |finding: &&mut Finding| {
-            finding.verdict == Verdict::Weak && model.position(finding.column).is_some()
-        };
-        let doubtful: Vec<&mut Finding> = findings.iter_mut().filter(is_doubtful).collect();
-        if doubtful.is_empty() {
-            return Ok(());
-        }
-        let columns: Vec<usize> = doubtful.iter().map(|finding| finding.column).collect();
-        let (design, response, _) = self.tested_rows();
-        let listed = [&dictionary.covariates[..], &dictionary.whole_terms(model.chosen())].concat();
-        let alone: Vec<Hypothesis> = columns
-            .iter()
-            .map(|&j| Hypothesis { columns: vec![j], controls: Vec::new() })
-            .collect();
-        let evidence = self.test_beside(&Base::new(design, response, &listed, runtime)?, &alone)?;
-        let neighbours = neighbours(&self.selection.space, model, &columns)?;
-        for ((finding, evidence), neighbours) in doubtful.into_iter().zip(evidence).zip(neighbours)
-        {
-            let stands_for_many = neighbours.iter().any(|l| dictionary.components.contains(l));
-            let mut rivals =
-                single_rivals(model, finding.column, criterion.critical_value(model.freedom));
-            rivals.extend(neighbours.iter().filter(|l| !rivals.contains(l)).collect::<Vec<_>>());
-            rivals.retain(|&l| l < dictionary.predictors);
-            if evidence.p_value * criterion.tests as f64 <= criterion.level
-                && !rivals.is_empty()
-                && !stands_for_many
-            {
-                (finding.verdict, finding.rivals) = (Verdict::Rivalled, rivals);
-            }
-        }
-        Ok(())
-    }
-
     pub fn report(
         &self,
         mut findings: Vec<Finding>,
@@ -228,22 +198,4 @@ impl Analysis<'_> {
             allowances,
         })
     }
-}
-
-/// The columns, correlated with `column` beyond chance, beside which it is no longer significant.
-fn single_rivals(model: &Model, column: usize, threshold: f64) -> Vec<usize> {
-    let Some(k) = model.position(column) else { return Vec::new() };
-    let is_correlated = |&l: &usize| {
-        let shared = model.loadings[k][l].powi(2) / model.inflation(k);
-        shared * model.freedom as f64 > threshold * threshold * model.distances[l].max(1e-8)
-    };
-    let beside = |l: usize| (model.statistic_beside(k, l) * model.coefficients[k].signum(), l);
-    let mut rivals: Vec<(f64, usize)> = model
-        .outside()
-        .filter(is_correlated)
-        .map(beside)
-        .filter(|rival| rival.0 <= threshold)
-        .collect();
-    rivals.sort_by(|a, b| a.0.total_cmp(&b.0));
-    rivals.into_iter().map(|(_, l)| l).collect()
 }

@@ -212,7 +212,7 @@ impl<'a> Simulation<'a> {
 
 fn confirmed_signs(selector: &Selector, y: &[f64], width: usize) -> Result<Vec<f64>> {
     let mut signs = vec![0.0; width];
-    for finding in selector.analyse(y)?.recover()?.findings {
+    for finding in selector.analyse(y)?.recover(&[])?.findings {
         signs[finding.column] =
             finding.evidence.estimate.signum() * f64::from(finding.verdict == Verdict::Confirmed);
     }

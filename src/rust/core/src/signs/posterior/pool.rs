@@ -1,0 +1,158 @@
+//! The columns that the posterior could put in a model, and the prior.
+//!
+//! A model of m columns has prior weight `SIZE_RATIO^m`, shared equally among the models of its size.
+//! Effects of unit-norm columns are independent normals, whose variance over the noise's is equally
+//! likely to be any of a geometric grid.
+
+use super::chain::normal_below;
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::linalg::{Columns, Matrix};
+use crate::signs::model::{Model, RESOLUTION};
+use crate::signs::space::Space;
+
+const SIZE_RATIO: f64 = 0.8;
+/// The grid runs from this share of the degrees of freedom to ten times them, and further if the
+/// chosen model's effects are larger still.
+const LEAST_VARIANCE: f64 = 1e-3;
+const VARIANCES_PER_DECADE: f64 = 3.0;
+/// Columns whose chance of entering the chosen model is below this are left to that estimate.
+const LEAST_CHANCE: f64 = 3e-4;
+/// Columns this correlated are rivals for one effect, and may swap by way of several moves.
+pub const CORRELATED: f64 = 0.5;
+const FEWEST_COLUMNS: usize = 48;
+const MOST_INDIRECT: usize = 400;
+const MOST_COLUMNS: usize = 3000;
+/// Room for effects that the search did not find.
+const SPARE_SLOTS: usize = 15;
+
+pub struct Pool {
+    /// Increasing.
+    pub columns: Vec<usize>,
+    /// Of their parts outside the covariates, and with the unit-norm part of the response.
+    pub gram: Matrix,
+    pub correlations: Vec<f64>,
+    pub freedom: f64,
+    pub variances: Vec<f64>,
+    pub slots: usize,
+    tests: usize,
+    /// A chain's own work is too small to share.
+    pub runtime: Runtime,
+}
+
+impl Pool {
+    /// Also returns every column's chance of a positive and a negative effect, given the rest of
+    /// the chosen `model`.
+    pub fn new(space: &mut Space, model: &Model, tests: usize) -> Result<(Self, Vec<[f64; 2]>)> {
+        let covariates = space.fit(&[])?;
+        let freedom = covariates.freedom as f64;
+        let signal = model.positions().map(|k| model.coefficients[k].powi(2)).sum::<f64>()
+            / model.size().max(1) as f64;
+        let typical = (signal * freedom / model.rss).min(1e12);
+        let decades = ((10.0 * freedom).max(10.0 * typical) / (LEAST_VARIANCE * freedom)).log10();
+        let variance =
+            |k: usize| LEAST_VARIANCE * freedom * 10_f64.powf(k as f64 / VARIANCES_PER_DECADE);
+        let variances =
+            (0..=(decades * VARIANCES_PER_DECADE).round() as usize).map(variance).collect();
+        let mut pool = Self {
+            columns: Vec::new(),
+            gram: Matrix::default((0, 0)),
+            correlations: Vec::new(),
+            freedom,
+            variances,
+            slots: 0,
+            tests,
+            runtime: Runtime::default(),
+        };
+        let chances =
+            pool.conditional_chances(model, typical.max(2.0 * (tests as f64).ln()).max(1.0));
+        pool.columns = likeliest(space, model, &chances);
+        pool.gram = space.partial_gram(&covariates, &pool.columns)?;
+        pool.correlations = pool
+            .columns
+            .iter()
+            .map(|&l| covariates.correlations[l] / covariates.rss.sqrt())
+            .collect();
+        pool.slots = (model.size() + SPARE_SLOTS)
+            .min(pool.columns.len())
+            .min(covariates.freedom - 1)
+            .min(tests)
+            .max(model.size());
+        Ok((pool, chances))
+    }
+
+    /// Of a model with one more column than `size`, over one without it.
+    pub fn log_prior_odds(&self, size: usize) -> f64 {
+        (SIZE_RATIO * (size + 1) as f64 / self.tests.saturating_sub(size).max(1) as f64).ln()
+    }
+
+    pub fn ridged_column(&self, l: usize, variance: usize) -> Vec<f64> {
+        let mut column = self.gram.col(l).to_vec();
+        column[l] += self.variances[variance].recip();
+        column
+    }
+
+    /// The ridge regression that the prior amounts to.
+    pub fn fit(&self, members: &[usize], variance: usize) -> Model {
+        let (count, ridge) = (self.columns.len(), self.variances[variance].recip());
+        let lengths = self.gram.diag().iter().map(|length| length + ridge).collect();
+        let mut model =
+            Model::empty(self.correlations.clone(), lengths, vec![true; count], usize::MAX);
+        members.iter().for_each(|&l| model.add(l, self.ridged_column(l, variance)));
+        model
+    }
+
+    /// By least squares, which is close enough to tell which columns have any chance.
+    fn conditional_chances(&self, model: &Model, variance: f64) -> Vec<[f64; 2]> {
+        let (mut chances, mut gains) =
+            (vec![[0.0; 2]; model.open.len()], vec![0.0; model.open.len()]);
+        for position in model.positions().map(Some).chain([None]) {
+            let (rss, size) = position
+                .map_or((model.rss, model.size()), |k| (model.rss_without(k), model.size() - 1));
+            model.gains_in_place_of(position, &mut gains);
+            let log_odds = |gain: f64| {
+                self.log_prior_odds(size)
+                    - (variance.ln() + self.freedom * ((rss - gain).max(RESOLUTION) / rss).ln())
+                        / 2.0
+            };
+            let held = position.map_or(0.0, |_| log_odds(rss - model.rss).max(0.0));
+            // In a member's place, only what beats the other uses of a column needs working out.
+            let least_gain = position.map_or(0.0, |_| {
+                (rss - model.rss - 24.0 * model.rss / self.freedom).max(4.0 * rss / self.freedom)
+            });
+            for (l, &gain) in gains.iter().enumerate().filter(|(_, gain)| **gain > least_gain) {
+                let Some((correlation, _)) = model.in_place_of(position, l) else { continue };
+                let chance = (1.0 + (held - log_odds(gain)).exp()).recip();
+                let positive =
+                    normal_below((self.freedom * gain / rss).sqrt().copysign(correlation));
+                if chance > chances[l][0] + chances[l][1] {
+                    chances[l] = [chance * positive, chance * (1.0 - positive)];
+                }
+            }
+        }
+        chances
+    }
+}
+
+fn likeliest(space: &Space, model: &Model, chances: &[[f64; 2]]) -> Vec<usize> {
+    let mut closeness = vec![0.0; model.open.len()];
+    for &j in model.chosen() {
+        closeness.iter_mut().zip(space.known(j)).for_each(|(most, r)| *most = r.abs().max(*most));
+    }
+    let leading = |score: &dyn Fn(usize) -> f64, least: f64, (fewest, most): (usize, usize)| {
+        let mut scored: Vec<(f64, usize)> = model.outside().map(|l| (score(l), l)).collect();
+        let count = scored.iter().filter(|(score, _)| *score > least).count().clamp(fewest, most);
+        if count < scored.len() {
+            scored.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
+        }
+        scored.into_iter().take(count).map(|(_, l)| l)
+    };
+    let direct =
+        leading(&|l| chances[l][0] + chances[l][1], LEAST_CHANCE, (FEWEST_COLUMNS, MOST_COLUMNS));
+    let indirect = leading(&|l| closeness[l], CORRELATED, (0, MOST_INDIRECT));
+    let mut columns: Vec<usize> =
+        direct.chain(indirect).chain(model.chosen().iter().copied()).collect();
+    columns.sort_unstable();
+    columns.dedup();
+    columns
+}
