@@ -58,6 +58,7 @@ describe_missing <- function(counts) {
 # The same for data that have been assembled.
 training_rows <- function(data, rows) {
   data$x <- lapply(data$x, take_rows, rows)
+  if (!is.null(data$extras)) data$extras <- lapply(data$extras, `[`, rows)
   data[c("y", "weights", "kept", "rows")] <- list(
     data$y[rows], data$weights[rows], data$kept[rows] %||% rows, length(rows)
   )

@@ -116,5 +116,5 @@ check_has_rows <- function(fit) {
 
 # The intercept's degree of freedom, which summary statistics have already spent.
 intercept_count <- function(training) {
-  training$intercept || !is.null(training$summary)
+  (training$intercept || !is.null(training$summary)) && family_name(training) != "cox"
 }

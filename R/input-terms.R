@@ -23,8 +23,8 @@ read_terms <- function(formula, columns, dotted, always, intercept) {
   terms <- terms_with_dot(formula, symbols)
   for (term in always) formula[[rhs]] <- call("-", formula[[rhs]], term)
   own <- if (length(always) > 0) terms_with_dot(formula, symbols) else terms
-  if (!is.null(attr(terms, "offset"))) {
-    abort("`formula` has an offset. Subtract it from the response instead.")
+  if (rhs == 2 && !is.null(attr(terms, "offset"))) {
+    abort("`covariates` has an offset. Put it in the formula, or give `offset`.")
   }
   if (rhs == 3 && any(labels(own) %in% rownames(attr(own, "factors"))[1])) {
     abort("`formula` has its response among the predictors.")

@@ -3,17 +3,21 @@
 #   layout      what the predictors are: see input-layout.R
 #   covariates  the same for the always-included columns, which end `x`
 #   y, weights, rows, intercept, and the `ids` of arguments such as `folds`
+#   family, extras and offset_code: see input-outcome.R
 #   kept        the numbers of the rows in use among the `given_rows`, if any were left out
 #   na.action, and how many rows each column with `missing` values took out
 #
 # `shared` is from data_arguments(). `by_row` names those arguments, in the caller's `frame`,
 # that have a value for each row and so may refer to the data.
 training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_row = NULL,
-                          takes_summary = FALSE, frame = parent.frame()) {
+                          takes_summary = FALSE, frame = parent.frame(), family = "gaussian",
+                          guesses_binary = FALSE) {
+  if (!is.null(family)) family <- check_family(family)
   if (!missing(x) && inherits(x, "signlasso_summary")) {
     if (!takes_summary) abort("`x` holds summary statistics, but this function needs the rows.")
     for_rows <- c(
-      list(y = if (!missing(y)) y, covariates = covariates), mget(by_row, frame), shared
+      list(y = if (!missing(y)) y, covariates = covariates), mget(by_row, frame), shared,
+      list(family = if (!identical(family, "gaussian")) family)
     )
     return(summary_data(x, Filter(Negate(is.null), for_rows)))
   }
@@ -27,11 +31,11 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
     data <- data %||% x
   }
   source <- if (!is.null(formula)) {
-    formula_source(formula, data, covariates, intercept)
+    formula_source(formula, data, covariates, intercept, family)
   } else if (missing(x) || missing(y) || !is.null(data)) {
     abort("Give either `x` and `y`, or a formula and `data`.")
   } else {
-    table_source(x, y, covariates, intercept)
+    table_source(x, y, covariates, intercept, family)
   }
   rows <- source$given_rows <- source$predictors$rows
   if (!is.null(source$covariates) && source$covariates$rows != rows) {
@@ -46,10 +50,14 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
       source$fold_count <- value
     } else if (!is.null(value)) {
       source$by_row[[name]] <- (
-        if (name == "weights") read_numbers else read_row_values
+        if (name %in% c("weights", "offset")) read_numbers else read_row_values
       )(value, rows, name)
     }
   }
+  offset_code <- if (!is.null(source$by_row$offset) || !is.null(source$specials$offset)) {
+    offset_formula(source, if ("offset" %in% by_row) substitute(offset, frame), formula)
+  }
+  if (length(source$specials) > 1) source <- add_specials(source, by_row, formula)
   if (!is.null(shared)) {
     subset <- row_argument("subset", shared$frame, source$columns, formula)
     if (!is.null(subset)) source <- keep_source_rows(source, subset_rows(subset, rows, data %||% x))
@@ -58,7 +66,19 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
   if (!is.null(shared$na.action) || is.null(source$predictors$matrix)) {
     source <- omit_missing(source, shared$na.action)
   }
-  c(assemble(source), list(row_names = own_row_names(data %||% if (is.null(formula)) x)))
+  c(assemble(source, guesses_binary), list(
+    row_names = own_row_names(data %||% if (is.null(formula)) x), offset_code = offset_code
+  ))
+}
+
+# The sum of the formula's offsets and the `argument`, if the data's columns decide it.
+offset_formula <- function(source, argument, formula) {
+  if (is.character(argument)) argument <- as.name(argument[[1]])
+  if (is.call(argument) && identical(argument[[1]], quote(`~`))) argument <- argument[[2]]
+  code <- Reduce(\(a, b) call("+", a, b), c(source$specials$offset, argument))
+  if (length(all.vars(code)) > 0 && all(all.vars(code) %in% names(source$columns))) {
+    stats::as.formula(call("~", code), environment(formula))
+  }
 }
 
 own_row_names <- function(data) {
@@ -115,7 +135,7 @@ is_absent <- function(covariates) {
   )
 }
 
-table_source <- function(x, y, covariates, intercept) {
+table_source <- function(x, y, covariates, intercept, family) {
   mutable <- inherits(x, "data.table") || inherits(covariates, "data.table")
   if (is.character(covariates) && !is.matrix(covariates) && length(covariates) > 0) {
     if (is.data.frame(x)) x <- quick_frame(as.list(x), rows = nrow(x))
@@ -123,15 +143,18 @@ table_source <- function(x, y, covariates, intercept) {
     covariates <- x[, own, drop = FALSE]
     x <- x[, -own, drop = FALSE]
   }
+  # Cox's baseline hazard takes the place of an intercept.
+  intercept <- intercept || inherits(y, "Surv")
   predictors <- as_table(x, "x", intercept)
-  list(
-    predictors = predictors, y = read_numbers(y, predictors$rows, "y"), y_name = "y",
+  outcome <- read_outcome(y, predictors$rows, "y", family)
+  c(outcome, list(
+    predictors = predictors, y_name = "y",
     covariates = if (!is_absent(covariates)) as_table(covariates, "covariates", intercept),
     intercept = intercept, mutable = mutable
-  )
+  ))
 }
 
-formula_source <- function(formula, data, covariates, intercept) {
+formula_source <- function(formula, data, covariates, intercept, family) {
   if (!inherits(formula, "formula") || length(formula) != 3) {
     abort("`formula` must be a formula with a response, such as `y ~ .`.")
   }
@@ -145,7 +168,15 @@ formula_source <- function(formula, data, covariates, intercept) {
     "formula", eval(formula[[2]], read_named(columns, response), environment(formula))
   )
   y_name <- deparse1(formula[[2]])
-  y <- read_numbers(y, NROW(y), y_name)
+  outcome <- read_outcome(y, NROW(y), y_name, family)
+  y <- outcome$y
+  specials <- formula_specials(formula)
+  formula <- specials$formula
+  if (identical(outcome$family, "cox")) {
+    intercept <- TRUE
+    formula[[3]] <- call("+", formula[[3]], 1)
+  }
+  grouping <- unlist(lapply(c(specials$strata, specials$cluster), all.vars))
   if (length(y) == 0) abort("`data` is empty: it has no rows.")
   fixed <- if (!is_absent(covariates)) {
     formula_covariates(
@@ -156,12 +187,13 @@ formula_source <- function(formula, data, covariates, intercept) {
     abort("`covariates` includes the response.")
   }
   predictors <- formula_table(
-    formula, columns, length(y), "data", intercept, fixed$names, fixed$terms
+    formula, columns, length(y), "data", intercept, c(fixed$names, grouping), fixed$terms
   )
   if (is.null(predictors)) abort("`formula` has no predictors.")
   list(
     predictors = predictors, covariates = fixed$table, y = y, y_name = y_name,
-    intercept = predictors$intercept, columns = columns,
+    intercept = predictors$intercept, columns = columns, specials = specials,
+    by_row = outcome$by_row, family = outcome$family,
     mutable = inherits(data, "data.table") || inherits(covariates, "data.table")
   )
 }
@@ -191,8 +223,8 @@ formula_covariates <- function(covariates, formula, columns, rows, intercept) {
   )
 }
 
-assemble <- function(source) {
-  check_finite(source$y, source$y_name, source$kept)
+assemble <- function(source, guesses_binary) {
+  outcome <- settle_outcome(source, guesses_binary)
   weights <- source$by_row$weights
   if (!is.null(weights)) {
     check_finite(weights, "weights", source$kept)
@@ -204,13 +236,14 @@ assemble <- function(source) {
     vapply(covariates$layout$encoding$codings, \(c) !is.null(c$levels), NA)
   )
   predictors <- learn_table(source$predictors, source$intercept || has_factor)
-  ids <- source$by_row[names(source$by_row) != "weights"]
+  ids <- source$by_row[!names(source$by_row) %in% c("weights", outcome_extras)]
   for (name in names(ids)) {
     check_finite(ifelse(is.na(ids[[name]]), NA, 0), name, source$kept)
     ids[[name]] <- match(ids[[name]], unique(ids[[name]]))
   }
   list(
-    x = c(predictors$x, covariates$x), y = source$y, weights = weights,
+    x = c(predictors$x, covariates$x), y = outcome$y, weights = weights,
+    family = outcome$family, extras = outcome$extras,
     rows = length(source$y), intercept = source$intercept,
     layout = predictors$layout, covariates = covariates$layout,
     na.action = source$na.action, missing = source$missing, kept = source$kept,

@@ -28,9 +28,10 @@
 adaptive_lasso <- function(x, y, initial = NULL, ..., power = 1, folds = 10,
                            lambda = NULL, intercept = TRUE, standardize = TRUE,
                            penalty_factor = NULL, weights = NULL,
-                           covariates = NULL, positive = FALSE, ridge = 0) {
-  by_row <- c("weights", if (!missing(folds)) "folds")
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, by_row)
+                           covariates = NULL, positive = FALSE, ridge = 0, family = NULL,
+                           offset = NULL, strata = NULL, measure = "deviance", tolerance = 1e-3) {
+  by_row <- c("weights", "offset", "strata", if (!missing(folds)) "folds")
+  data <- training_data(x, y, data_arguments(...), intercept, covariates, by_row, family = family)
   penalty <- check_penalty(data, "lasso", standardize, penalty_factor, positive, ridge)
   power <- check_numbers(power, 0.01, 10)
   if (inherits(initial, "signlasso_fit")) initial <- one_model(open_fit(initial, "initial"))
@@ -40,7 +41,7 @@ adaptive_lasso <- function(x, y, initial = NULL, ..., power = 1, folds = 10,
     initial <- without_intercept(initial, data$layout$width)
     initial <- check_per_predictor(initial, data$layout, name = "initial")
   }
-  request <- validation_request(data, penalty, lambda)
+  request <- validation_request(data, penalty, lambda, measure, tolerance)
   result <- call_on_data(
     "adaptive_lasso", data, list(validation = request, initial = initial, power = power)
   )

@@ -4,7 +4,8 @@
 #' \deqn{C_p = RSS / \sigma^2 - n + 2 d,}{Cp = RSS / sigma^2 - n + 2 d,}
 #' and AIC and BIC are \eqn{n \log(2 \pi \sigma^2) + RSS / \sigma^2}{
 #' n log(2 pi sigma^2) + RSS / sigma^2} plus \eqn{2 d} or \eqn{d \log n}{d log n}.
-#' AIC therefore chooses the same model as Cp.
+#' AIC therefore chooses the same model as Cp. For a likelihood there is no Cp, and the other
+#' two start from the deviance.
 #'
 #' One \eqn{\sigma} serves the whole path, because estimating it at each knot
 #' rewards fitting the noise when there are many predictors. By default it comes
@@ -44,9 +45,13 @@ path_criteria <- function(object, sigma = NULL, ...) {
 # NULL if there is no `sigma`, and the end of the path cannot tell it.
 criteria_table <- function(path, sigma = NULL) {
   df <- diff(path$knots$start) + intercept_count(path$training)
-  criteria <- if (!is.null(sigma) || path$stop == "complete") {
+  criteria <- if (!is.null(path$training$family)) {
+    if (!is.null(sigma)) abort("`sigma` needs a numeric response.")
+    list(aic = path$deviance + 2 * df, bic = path$deviance + log(stats::nobs(path)) * df)
+  } else if (!is.null(sigma) || is_complete(path)) {
     call_rust("criteria", list(
-      rows = stats::nobs(path), parameters = df, residual_norms = path$residual_norm,
+      rows = stats::nobs(path), parameters = df,
+      residual_norms = path[["residual_norm"]] %||% sqrt(path$deviance),
       candidates = if (path$options$positive) column_count(path$training) + 1, sigma = sigma
     ))
   }

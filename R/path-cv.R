@@ -1,7 +1,7 @@
 #' Choose lambda by cross-validation
 #'
-#' Fits the exact path without each fold in turn, and measures the mean squared
-#' error on the rows left out. Use it to predict. The signs of a lasso chosen this
+#' Fits the path without each fold in turn, and measures the mean squared error or the
+#' deviance on the rows left out. Use it to predict. The signs of a lasso chosen this
 #' way usually include false ones: for those use [recover_signs()].
 #'
 #' Each fold centres and scales its own training rows. A fold that trains on a
@@ -12,14 +12,19 @@
 #'
 #' The default grid has 100 values, falling geometrically from the first knot to
 #' 1e-4 of it, or 1e-2 if there are more columns than rows. It goes further if the
-#' error is still falling there. With over 600 rows and columns it ends early, once
-#' the error is clearly past its minimum.
+#' error is still falling there. A long path ends early, once the error is
+#' clearly past its minimum. Paths are exact while that is quicker, and then on the grid.
+#'
+#' Drawn folds share out the events of a yes/no or survival outcome evenly. A fold's Cox
+#' deviance is what its rows add to that of the others.
 #'
 #' @inheritParams lasso_path
 #' @param x Predictors or a formula, as in [lasso_path()]; for `plot()`, a fit.
 #' @param folds A number of folds, which are drawn at random, or one id for each
 #'   row, which may name a column as `weights` can. With fewer than ten rows the default
 #'   leaves out one row at a time.
+#' @param measure `"deviance"`; or `"auc"` for a yes/no outcome and `"concordance"` for
+#'   survival, of which the largest is best.
 #' @param type `"lasso"`, `"lar"` or `"stagewise"`.
 #' @param lambda For fitting, the values to try. For `coef()`, `predict()` and
 #'   `signs()`: `"1se"`, the largest value whose error is within one standard
@@ -28,7 +33,7 @@
 #' @return A fit for [coef()][signlasso_fit], `predict()`, [signs()] and `plot()`.
 #'   Its parts include `curve`, a data frame of `lambda`, `error`, `se` and
 #'   `size`; `lambda_min` and `lambda_1se`; `folds`; and `path`, the
-#'   [lasso_path()] on all rows.
+#'   [lasso_path()] on all rows, which is on the grid unless it is short and of squared error.
 #' @references Tibshirani, R. (1996). Regression shrinkage and selection via the
 #'   lasso. *Journal of the Royal Statistical Society B* 58(1), 267-288.
 #' @examples
@@ -41,24 +46,30 @@
 cv_lasso <- function(x, y, folds = 10, ..., lambda = NULL, type = "lasso",
                      intercept = TRUE, standardize = TRUE,
                      penalty_factor = NULL, weights = NULL, covariates = NULL,
-                     positive = FALSE, ridge = 0) {
-  by_row <- c("weights", if (!missing(folds)) "folds")
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, by_row)
+                     positive = FALSE, ridge = 0, family = NULL, offset = NULL, strata = NULL,
+                     measure = "deviance", tolerance = 1e-3) {
+  by_row <- c("weights", "offset", "strata", if (!missing(folds)) "folds")
+  data <- training_data(x, y, data_arguments(...), intercept, covariates, by_row, family = family)
   type <- check_choice(type, c("lasso", "lar", "stagewise"))
   penalty <- check_penalty(data, type, standardize, penalty_factor, positive, ridge)
-  request <- validation_request(data, penalty, lambda)
+  request <- validation_request(data, penalty, lambda, measure, tolerance)
   new_cv(
     call_on_data("cross_validate", data, list(validation = request)), data, request, sys.call()
   )
 }
 
-validation_request <- function(data, penalty, lambda) {
+validation_request <- function(data, penalty, lambda, measure, tolerance) {
   if (!is.null(lambda)) {
-    lambda <- sort(unique(check_numbers(lambda, 0, size = NA)), TRUE)
+    lambda <- check_grid(lambda)
     cells <- as.double(length(lambda)) * data$rows
     if (cells > limits$cells) too_large("lambda", cells, limits$cells, "prediction")
   }
-  list(penalty = penalty, folds = assign_folds(data), lambda = lambda)
+  ranking <- list(binomial = c("auc", "concordance"), cox = "concordance")[[family_name(data)]]
+  is_deviance <- check_choice(measure, c("deviance", ranking)) == "deviance"
+  list(
+    penalty = penalty, folds = assign_folds(data), lambda = lambda,
+    measure = if (is_deviance) "deviance" else "concordance", tolerance = check_tolerance(tolerance)
+  )
 }
 
 # Rows of weight zero play no part, and go in the first fold.
@@ -70,21 +81,32 @@ assign_folds <- function(data) {
     count <- check_count(
       data$fold_count %||% min(10, length(used)), 2, length(used), name = "folds"
     )
-    folds <- replace(rep(1L, data$rows), used, sample(rep_len(seq_len(count), length(used))))
+    dealt <- rep_len(seq_len(count), length(used))
+    folds <- if (is.null(data$family)) {
+      replace(rep(1L, data$rows), used, sample(dealt))
+    } else {
+      shuffled <- sample(used)
+      replace(rep(1L, data$rows), shuffled[order(data$y[shuffled])], dealt)
+    }
   }
   if (max(folds) < 2) abort("`folds` must have at least two different ids.")
   folds
 }
 
 new_cv <- function(result, data, request, call, class = NULL) {
-  path <- new_path(result$path, data, request$penalty, call)
+  path <- if (is.null(result$path$breach)) {
+    new_path(result$path, data, request$penalty, call)
+  } else {
+    new_grid(result$path, data, request$penalty, request$tolerance, call)
+  }
+  if (request$measure != "deviance") result$error <- -result$error
   at <- call_rust("locate_lambda", list(lambdas = path$lambda, at = result$lambda))
   size <- ifelse(at$fraction > 0, step_sizes(path)[at$knot], path$size[at$knot])
   fields <- list(
     curve = quick_frame(c(result[c("lambda", "error", "se")], list(size = size))),
     lambda_min = result$lambda[[result$chosen[[1]]]],
     lambda_1se = result$lambda[[result$chosen[[2]]]],
-    folds = request$folds, path = path
+    folds = request$folds, path = path, measure = request$measure
   )
   # The columns are kept once, in the path.
   training <- path$training
@@ -110,7 +132,9 @@ pick_models.signlasso_cv <- function(object, lambda = "1se", ..., refit = FALSE)
   }
   lambda <- check_numbers(lambda, 0, size = NA, infinite = TRUE)
   # A path that could not reach least squares was scored by its last model.
-  if (object$path$stop == "collinear") lambda <- pmax(lambda, min(object$path$lambda))
+  if (object$path$stop == "collinear" && !inherits(object$path, "signlasso_grid")) {
+    lambda <- pmax(lambda, min(object$path$lambda))
+  }
   models <- pick_models(open_fit(object$path), lambda, refit = refit)
   if (length(lambda) == 1) models$labels <- NULL
   models
@@ -122,11 +146,20 @@ print.signlasso_cv <- function(x, ...) {
   invisible(x)
 }
 
+measure_name <- function(fit) {
+  family <- family_name(fit$training)
+  if (identical(fit[["measure"]], "concordance")) {
+    if (family == "cox") "Concordance" else "Area under the ROC curve"
+  } else {
+    if (family == "gaussian") "Mean squared error" else "Mean deviance"
+  }
+}
+
 print_validation <- function(x, title) {
   print_heading(title, x)
   chosen <- x$curve[match(c(x$lambda_min, x$lambda_1se), x$curve$lambda), ]
   rownames(chosen) <- c("min", "1se")
-  cat("Mean squared error over ", max(x$folds), " folds:\n\n", sep = "")
+  cat(measure_name(x), " over ", max(x$folds), " folds:\n\n", sep = "")
   print(chosen, digits = 4)
   cat("\nNon-zero coefficients at \"1se\":\n")
   print_nonzero(stats::coef(x))
@@ -144,7 +177,7 @@ plot.signlasso_cv <- function(x, ...) {
   open_plot(list(
     x = range(curve$lambda), y = range(lower, upper),
     xlim = rev(range(curve$lambda)), log = if (logarithmic) "x" else "",
-    xlab = expression(lambda), ylab = "Mean squared error"
+    xlab = expression(lambda), ylab = measure_name(x)
   ), ...)
   colours <- palette_of(3)
   band <- grDevices::adjustcolor(colours[[1]], 0.2)

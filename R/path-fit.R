@@ -1,4 +1,4 @@
-#' The exact lasso path
+#' The lasso path, exactly or on a grid
 #'
 #' Finds, for every \eqn{\lambda} at once, the minimiser of
 #' \deqn{\frac12 \sum_i w_i (y_i - a - x_i^\top b)^2 +
@@ -11,6 +11,17 @@
 #' Where columns are dependent the coefficients are not unique and you get one of
 #' the solutions; the fitted values are unique. A column whose values agree to
 #' the last bit or two is constant and never enters.
+#'
+#' @section On a grid:
+#' An exact path costs the cube of its size. With `lambda` or `n_lambda` only those values
+#' are solved, which is far quicker once hundreds of predictors enter. Every solution is
+#' certified: for every column, the optimality conditions hold within `tolerance` times its
+#' own \eqn{\lambda f_j}, beyond rounding. Asking such a fit about another \eqn{\lambda}
+#' solves there, so it keeps all of `x`. At \eqn{\lambda = 0} it is the unpenalised fit.
+#'
+#' @section Other outcomes:
+#' For the other families the sum of squares becomes the summed negative log-likelihood,
+#' and the path is on a grid. See [signlasso-outcomes].
 #'
 #' @param x A numeric, integer or logical matrix, a sparse matrix or a data
 #'   frame; a formula; or [summary_statistics()]. See [signlasso-data].
@@ -36,6 +47,15 @@
 #'   constrained, counted or tested, such as age or principal components: a matrix
 #'   or data frame, the names of columns of the data, or with a formula a one-sided
 #'   formula. Naming columns of a matrix copies it.
+#' @param lambda The values to solve at, in any order.
+#' @param n_lambda The number of values, which fall geometrically from the first knot to
+#'   `min_lambda`, or else to 1e-4 of it (1e-2 if there are more columns than rows).
+#'   A likelihood gets 100 by default.
+#' @param tolerance The largest breach allowed on a grid, from 1e-10 to 0.1.
+#' @param family `"gaussian"`, `"binomial"`, `"poisson"` or `"cox"`, or one of base R's first
+#'   three. By default the response decides: see [signlasso-outcomes].
+#' @param offset A known term of the linear predictor. It may be in the formula instead.
+#' @param strata For Cox's model, an id for each row's baseline hazard; or `strata()` in the formula.
 #' @param ... `formula`, `data`, `subset` and `na.action`, as in [lm()]. Anything
 #'   else is an error.
 #'
@@ -53,6 +73,10 @@
 #'   `"collinear"` if least squares would need columns that differ from a
 #'   combination of others by less than 1e-8 of their norm.
 #'
+#' A fit on a grid has `lambda`, `size`, `l1` and `stop`, and each model's `deviance` and
+#' `breach`. Its `stop` may also be `"saturated"`, once a likelihood's model explains 99.9% of
+#' the `null_deviance`; or `"separated"`, if the unpenalised fit is infinite.
+#'
 #' @references Efron, B., Hastie, T., Johnstone, I. and Tibshirani, R. (2004).
 #'   Least angle regression. *Annals of Statistics* 32(2), 407-499.
 #' @seealso [signlasso-switching] for the equivalent lars and glmnet calls.
@@ -61,17 +85,28 @@
 #' fit
 #' coef(fit, size = 3)
 #' plot(fit)
+#' coef(lasso_path(y ~ ., diabetes, lambda = c(500, 100)))
 #' @export
 lasso_path <- function(x, y, type = "lasso", intercept = TRUE,
                        standardize = TRUE, penalty_factor = NULL,
                        max_steps = Inf, max_size = Inf, min_lambda = 0, ...,
-                       weights = NULL, covariates = NULL, positive = FALSE, ridge = 0) {
-  data <- training_data(x, y, data_arguments(...), intercept, covariates, "weights", TRUE)
+                       weights = NULL, covariates = NULL, positive = FALSE, ridge = 0,
+                       lambda = NULL, n_lambda = NULL, tolerance = 1e-3, family = NULL,
+                       offset = NULL, strata = NULL) {
+  data <- training_data(
+    x, y, data_arguments(...), intercept, covariates, c("weights", "offset", "strata"), TRUE,
+    family = family
+  )
   penalty <- check_penalty(data, type, standardize, penalty_factor, positive, ridge)
-  result <- call_on_data("fit_path", data, list(
-    penalty = penalty, max_steps = check_limit(max_steps, "max_steps"),
-    max_size = check_limit(max_size, "max_size"), min_lambda = check_numbers(min_lambda, 0)
-  ))
+  stops <- list(
+    max_steps = check_limit(max_steps, "max_steps"), max_size = check_limit(max_size, "max_size"),
+    min_lambda = check_numbers(min_lambda, 0)
+  )
+  if (!is.null(lambda) || !is.null(n_lambda) || !is.null(data$family)) {
+    return(fit_grid(data, penalty, stops, lambda, n_lambda, tolerance, sys.call()))
+  }
+  if (!missing(tolerance)) abort("`tolerance` needs `lambda` or `n_lambda`: this path is exact.")
+  result <- call_on_data("fit_path", data, c(list(penalty = penalty), stops))
   new_path(result, data, penalty, sys.call())
 }
 
@@ -89,6 +124,9 @@ check_penalty <- function(data, type, standardize, penalty_factor, positive, rid
     positive = check_flag(positive), ridge = check_numbers(ridge, 0)
   )
   if (penalty$positive && penalty$kind != "lasso") abort("`positive` needs `type = \"lasso\"`.")
+  if (!is.null(data$family) && penalty$kind != "lasso") {
+    abort("The ", family_name(data), " family needs `type = \"lasso\"`.")
+  }
   penalty
 }
 
@@ -110,7 +148,15 @@ nonzero_at <- function(knots, knot) {
 
 # The number of predictors in the model just after each knot.
 step_sizes <- function(path) {
+  if (is.null(path[["events"]])) {
+    return(path$size[-1])
+  }
   entries <- path$events$step[path$events$sign != 0] + 1L
   sizes <- path$size + tabulate(entries, length(path$lambda))
   sizes[-length(sizes)]
+}
+
+# Whether a path ends at the unpenalised fit.
+is_complete <- function(path) {
+  path$stop == "complete" && (!inherits(path, "signlasso_grid") || min(path$lambda) == 0)
 }

@@ -3,7 +3,8 @@
 #' Picks models from a [lasso_path()], exactly, by one of `lambda`, `size`, `l1`,
 #' `step` and `criterion`. With none of them, every knot is used. The same
 #' arguments work in `predict()`, `fitted()`, `residuals()`, `signs()` and
-#' `tidy()`. Asking for a model beyond the end of a stopped path is an error.
+#' `tidy()`. Asking for a model beyond the end of a stopped exact path is an error. A fit
+#' on a grid solves at any `lambda`; its steps are its own values, and it takes no `l1`.
 #'
 #' @param object A fit from [lasso_path()].
 #' @param lambda Values of \eqn{\lambda}.
@@ -15,8 +16,8 @@
 #' @param criterion `"cp"`, `"aic"` or `"bic"`: the knot with the least value of
 #'   it. See [path_criteria()].
 #' @param sigma The noise level for `criterion`.
-#' @param refit Whether to replace each model by least squares on its predictors,
-#'   with no penalty or constraint.
+#' @param refit Whether to replace each model by least squares or maximum likelihood on
+#'   its predictors, with no penalty or constraint.
 #' @param ... Must be empty.
 #'
 #' @return A matrix with the intercept and then the coefficients down each
@@ -89,7 +90,7 @@ at_lambda <- function(path, lambda) {
     beyond_end(path, "lambda", min(lambda))
   }
   found <- call_rust("locate_lambda", list(lambdas = path$lambda, at = lambda))
-  labelled(found, "lambda", lambda)
+  c(labelled(found, "lambda", lambda), list(lambda = lambda))
 }
 
 at_l1 <- function(path, l1) {
@@ -119,7 +120,7 @@ at_size <- function(path, size) {
     if (absent > max(reached)) beyond_end(path, "size", absent)
     abort(
       "No model on the path has `size` ", absent, ", because several ",
-      "predictors enter at once. The sizes are ",
+      "predictors enter in one step. The sizes are ",
       enumerate(sort(unique(reached)), 12), "."
     )
   }
@@ -129,8 +130,9 @@ at_size <- function(path, size) {
 
 at_criterion <- function(path, criterion, sigma) {
   criterion <- check_choice(criterion, c("cp", "aic", "bic"))
-  step <- which.min(path_criteria(path, sigma)[[criterion]]) - 1
-  if (path$stop != "complete" && step == length(path$lambda) - 1) {
+  values <- path_criteria(path, sigma)[[criterion]] %||% abort("Cp needs a numeric response.")
+  step <- which.min(values) - 1
+  if (!is_complete(path) && step == length(path$lambda) - 1) {
     abort(
       "`criterion` is still falling at the end of the path, which ",
       describe_stop(path), ". Fit a longer path."
@@ -148,6 +150,6 @@ refit_models <- function(models, training) {
   count <- length(models$knot)
   list(
     knots = knots, knot = seq_len(count), fraction = numeric(count), labels = models$labels,
-    origin = models[c("knot", "fraction")]
+    origin = models[c("knot", "fraction")], lambda = models$lambda
   )
 }

@@ -2,6 +2,9 @@
 
 describe_stop <- function(path) {
   at <- paste0(" at lambda = ", short(path$lambda[[length(path$lambda)]]))
+  if (inherits(path, "signlasso_grid")) {
+    return(paste0("ends", at))
+  }
   switch(path$stop,
     complete = "is complete",
     collinear = paste0(

@@ -13,6 +13,7 @@ print_heading <- function(title, fit) {
     "\n",
     sep = ""
   )
+  if (!is.null(training$family)) print_paragraph(describe_outcome(training))
   if (!is.null(training$summary)) lapply(describe_disagreement(training$summary), print_paragraph)
   if (omitted > 0) {
     print_paragraph("Rows were left out for ", describe_missing(training$missing), ".")

@@ -30,8 +30,10 @@ call_rust <- function(entry, request, data = NULL, argument = "x") {
 
 # For the entry points whose request starts with the training data.
 call_on_data <- function(entry, data, request = NULL) {
+  offset <- if (is.null(data$family)) data$extras$offset
   fields <- list(
-    x = data$x, y = data$y, weights = data$weights, intercept = data$intercept,
+    x = data$x, y = if (is.null(offset)) data$y else data$y - offset,
+    likelihood = likelihood_request(data), weights = data$weights, intercept = data$intercept,
     predictors = data$layout$width, unseen_rows = data$summary$unseen_rows %||% 0
   )
   call_rust(entry, c(list(data = fields), request), data)

@@ -18,7 +18,12 @@ adaptive_lasso(
   weights = NULL,
   covariates = NULL,
   positive = FALSE,
-  ridge = 0
+  ridge = 0,
+  family = NULL,
+  offset = NULL,
+  strata = NULL,
+  measure = "deviance",
+  tolerance = 0.001
 )
 }
 \arguments{
@@ -63,6 +68,18 @@ formula. Naming columns of a matrix copies it.}
 \item{positive}{Whether to keep every coefficient at or above zero.}
 
 \item{ridge}{A fixed quadratic penalty, which gives the elastic net.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
+three. By default the response decides: see \link{signlasso-outcomes}.}
+
+\item{offset}{A known term of the linear predictor. It may be in the formula instead.}
+
+\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+
+\item{measure}{\code{"deviance"}; or \code{"auc"} for a yes/no outcome and \code{"concordance"} for
+survival, of which the largest is best.}
+
+\item{tolerance}{The largest breach allowed on a grid, from 1e-10 to 0.1.}
 }
 \value{
 A fit like that of \code{\link[=cv_lasso]{cv_lasso()}}, with the same methods.

@@ -36,8 +36,8 @@ it. See \code{\link[=path_criteria]{path_criteria()}}.}
 
 \item{sigma}{The noise level for \code{criterion}.}
 
-\item{refit}{Whether to replace each model by least squares on its predictors,
-with no penalty or constraint.}
+\item{refit}{Whether to replace each model by least squares or maximum likelihood on
+its predictors, with no penalty or constraint.}
 }
 \value{
 A matrix with the intercept and then the coefficients down each
@@ -47,7 +47,8 @@ column, and one column for each model.
 Picks models from a \code{\link[=lasso_path]{lasso_path()}}, exactly, by one of \code{lambda}, \code{size}, \code{l1},
 \code{step} and \code{criterion}. With none of them, every knot is used. The same
 arguments work in \code{predict()}, \code{fitted()}, \code{residuals()}, \code{signs()} and
-\code{tidy()}. Asking for a model beyond the end of a stopped path is an error.
+\code{tidy()}. Asking for a model beyond the end of a stopped exact path is an error. A fit
+on a grid solves at any \code{lambda}; its steps are its own values, and it takes no \code{l1}.
 }
 \examples{
 fit <- lasso_path(y ~ ., diabetes)

@@ -18,7 +18,12 @@ cv_lasso(
   weights = NULL,
   covariates = NULL,
   positive = FALSE,
-  ridge = 0
+  ridge = 0,
+  family = NULL,
+  offset = NULL,
+  strata = NULL,
+  measure = "deviance",
+  tolerance = 0.001
 )
 
 \method{plot}{signlasso_cv}(x, ...)
@@ -62,16 +67,28 @@ formula. Naming columns of a matrix copies it.}
 \item{positive}{Whether to keep every coefficient at or above zero.}
 
 \item{ridge}{A fixed quadratic penalty, which gives the elastic net.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
+three. By default the response decides: see \link{signlasso-outcomes}.}
+
+\item{offset}{A known term of the linear predictor. It may be in the formula instead.}
+
+\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+
+\item{measure}{\code{"deviance"}; or \code{"auc"} for a yes/no outcome and \code{"concordance"} for
+survival, of which the largest is best.}
+
+\item{tolerance}{The largest breach allowed on a grid, from 1e-10 to 0.1.}
 }
 \value{
 A fit for \link[=signlasso_fit]{coef()}, \code{predict()}, \code{\link[=signs]{signs()}} and \code{plot()}.
 Its parts include \code{curve}, a data frame of \code{lambda}, \code{error}, \code{se} and
 \code{size}; \code{lambda_min} and \code{lambda_1se}; \code{folds}; and \code{path}, the
-\code{\link[=lasso_path]{lasso_path()}} on all rows.
+\code{\link[=lasso_path]{lasso_path()}} on all rows, which is on the grid unless it is short and of squared error.
 }
 \description{
-Fits the exact path without each fold in turn, and measures the mean squared
-error on the rows left out. Use it to predict. The signs of a lasso chosen this
+Fits the path without each fold in turn, and measures the mean squared error or the
+deviance on the rows left out. Use it to predict. The signs of a lasso chosen this
 way usually include false ones: for those use \code{\link[=recover_signs]{recover_signs()}}.
 }
 \details{
@@ -83,8 +100,11 @@ fold.
 
 The default grid has 100 values, falling geometrically from the first knot to
 1e-4 of it, or 1e-2 if there are more columns than rows. It goes further if the
-error is still falling there. With over 600 rows and columns it ends early, once
-the error is clearly past its minimum.
+error is still falling there. A long path ends early, once the error is
+clearly past its minimum. Paths are exact while that is quicker, and then on the grid.
+
+Drawn folds share out the events of a yes/no or survival outcome evenly. A fold's Cox
+deviance is what its rows add to that of the others.
 }
 \examples{
 set.seed(1)

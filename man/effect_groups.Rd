@@ -39,7 +39,7 @@ starts until they agree; the printout says if they do not. The same call always 
 same answer.
 
 A group starts from a likely predictor, and takes in those that are correlated with it by
-0.3 or more until it reaches \code{coverage}. No predictor is in two groups. The posterior is for
+0.5 or more until it reaches \code{coverage}. No predictor is in two groups. The posterior is for
 the rows as \code{\link[=recover_signs]{recover_signs()}} filtered them, and a group is dropped if unequal noise or
 outliers could explain it.
 }

@@ -2,7 +2,7 @@
 % Please edit documentation in R/path-fit.R
 \name{lasso_path}
 \alias{lasso_path}
-\title{The exact lasso path}
+\title{The lasso path, exactly or on a grid}
 \usage{
 lasso_path(
   x,
@@ -18,7 +18,13 @@ lasso_path(
   weights = NULL,
   covariates = NULL,
   positive = FALSE,
-  ridge = 0
+  ridge = 0,
+  lambda = NULL,
+  n_lambda = NULL,
+  tolerance = 0.001,
+  family = NULL,
+  offset = NULL,
+  strata = NULL
 )
 }
 \arguments{
@@ -59,6 +65,21 @@ formula. Naming columns of a matrix copies it.}
 \item{positive}{Whether to keep every coefficient at or above zero.}
 
 \item{ridge}{A fixed quadratic penalty, which gives the elastic net.}
+
+\item{lambda}{The values to solve at, in any order.}
+
+\item{n_lambda}{The number of values, which fall geometrically from the first knot to
+\code{min_lambda}, or else to 1e-4 of it (1e-2 if there are more columns than rows).
+A likelihood gets 100 by default.}
+
+\item{tolerance}{The largest breach allowed on a grid, from 1e-10 to 0.1.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
+three. By default the response decides: see \link{signlasso-outcomes}.}
+
+\item{offset}{A known term of the linear predictor. It may be in the formula instead.}
+
+\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
 }
 \value{
 A fit of class \code{signlasso_path}, for \link[=coef.signlasso_path]{coef()},
@@ -75,6 +96,10 @@ weighted residual at each knot.
 \code{"collinear"} if least squares would need columns that differ from a
 combination of others by less than 1e-8 of their norm.
 }
+
+A fit on a grid has \code{lambda}, \code{size}, \code{l1} and \code{stop}, and each model's \code{deviance} and
+\code{breach}. Its \code{stop} may also be \code{"saturated"}, once a likelihood's model explains 99.9\% of
+the \code{null_deviance}; or \code{"separated"}, if the unpenalised fit is infinite.
 }
 \description{
 Finds, for every \eqn{\lambda} at once, the minimiser of
@@ -90,11 +115,27 @@ Where columns are dependent the coefficients are not unique and you get one of
 the solutions; the fitted values are unique. A column whose values agree to
 the last bit or two is constant and never enters.
 }
+\section{On a grid}{
+
+An exact path costs the cube of its size. With \code{lambda} or \code{n_lambda} only those values
+are solved, which is far quicker once hundreds of predictors enter. Every solution is
+certified: for every column, the optimality conditions hold within \code{tolerance} times its
+own \eqn{\lambda f_j}, beyond rounding. Asking such a fit about another \eqn{\lambda}
+solves there, so it keeps all of \code{x}. At \eqn{\lambda = 0} it is the unpenalised fit.
+}
+
+\section{Other outcomes}{
+
+For the other families the sum of squares becomes the summed negative log-likelihood,
+and the path is on a grid. See \link{signlasso-outcomes}.
+}
+
 \examples{
 fit <- lasso_path(y ~ ., diabetes)
 fit
 coef(fit, size = 3)
 plot(fit)
+coef(lasso_path(y ~ ., diabetes, lambda = c(500, 100)))
 }
 \references{
 Efron, B., Hastie, T., Johnstone, I. and Tibshirani, R. (2004).

@@ -22,7 +22,8 @@ With \eqn{d} the number of non-zero coefficients, intercept included,
 \deqn{C_p = RSS / \sigma^2 - n + 2 d,}{Cp = RSS / sigma^2 - n + 2 d,}
 and AIC and BIC are \eqn{n \log(2 \pi \sigma^2) + RSS / \sigma^2}{
 n log(2 pi sigma^2) + RSS / sigma^2} plus \eqn{2 d} or \eqn{d \log n}{d log n}.
-AIC therefore chooses the same model as Cp.
+AIC therefore chooses the same model as Cp. For a likelihood there is no Cp, and the other
+two start from the deviance.
 }
 \details{
 One \eqn{\sigma} serves the whole path, because estimating it at each knot

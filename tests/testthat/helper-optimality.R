@@ -84,3 +84,48 @@ degenerate_problem <- function(seed, large = FALSE) {
   if (runif(1) < 0.3) x <- Matrix::Matrix(x, sparse = TRUE, doDiag = FALSE)
   c(list(x = x, y = y), Filter(Negate(is.null), options))
 }
+
+# The worst breach of a fit on a grid, as a share of each column's own lambda.
+grid_breach <- function(fit, x, y, penalty_factor = rep(1, ncol(x)), positive = FALSE, ridge = 0,
+                        family = "gaussian", weights = rep(1, length(y)), ...) {
+  problem <- penalised_problem(x, y, weights = weights, ...)
+  b <- coef(fit)[-1, , drop = FALSE] * problem$scale
+  residuals <- if (family == "gaussian") {
+    problem$y - problem$z %*% b
+  } else {
+    means <- get(family)()$linkinv(as.matrix(cbind(1, x) %*% coef(fit)))
+    sqrt(weights / mean(weights[weights > 0])) * (y - means)
+  }
+  gradient <- crossprod(problem$z, residuals) - ridge * b
+  allowed <- is.finite(penalty_factor)
+  bound <- outer(ifelse(allowed, penalty_factor, 0), fit$lambda)
+  pull <- if (positive) gradient else abs(gradient)
+  excess <- ifelse(b != 0, abs(gradient - bound * sign(b)), pull - bound)
+  if (any(b[!allowed, ] != 0) || (positive && any(b < 0))) {
+    return(Inf)
+  }
+  sizes <- sqrt(colSums(problem$z^2))
+  rounding <- 1e-12 * outer(sizes, sqrt(sum(y^2)) + colSums(abs(b) * sizes) + sqrt(length(y)))
+  own <- outer(ifelse(allowed & penalty_factor > 0, penalty_factor, max(1, sizes)), fit$lambda)
+  max(0, ((excess - rounding) / pmax(own, 1e-300))[allowed, ])
+}
+
+# The same for a degenerate problem, under a family that the seed picks.
+degenerate_grid_breach <- function(seed, large = FALSE) {
+  problem <- degenerate_problem(seed, large)
+  problem$type <- NULL
+  problem$family <- c("gaussian", "binomial", "poisson")[[seed %% 3 + 1]]
+  used <- (problem$weights %||% 1) > 0
+  problem$y <- switch(problem$family,
+    gaussian = problem$y, binomial = as.double(problem$y > 0), poisson = round(abs(problem$y))
+  )
+  if (length(unique(problem$y[used])) < 2) {
+    return(0)
+  }
+  fit <- do.call(lasso_path, c(problem, n_lambda = 20))
+  do.call(grid_breach, c(list(fit), problem))
+}
+
+hard_grid_breach <- function(x, y, ...) {
+  grid_breach(lasso_path(x, y, ..., n_lambda = 30), x, y, ...)
+}

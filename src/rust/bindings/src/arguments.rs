@@ -9,6 +9,7 @@ use signlasso_core::base::error::{Fault, reserve};
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::{Column, Design, Response, Rows};
+use signlasso_core::family::{self, Law, Times};
 use signlasso_core::knockoff::Moments;
 use signlasso_core::noise::Clusters;
 use signlasso_core::signs::Settings;
@@ -48,7 +49,13 @@ request!(Data {
     predictors: usize,
     /// The further rows of the study, if these only summarise it.
     unseen_rows: usize,
+    /// `NULL` for squared error.
+    likelihood: Option<Likelihood>,
 });
+
+choice!(Law { "binomial" => Binomial, "poisson" => Poisson, "cox" => Cox });
+request!(Periods { start: Numbers, stop: Numbers, stratum: Numbers });
+request!(Likelihood { family: Law, offset: Option<Numbers>, trials: Option<Numbers>, times: Option<Periods> });
 
 impl Data {
     pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
@@ -56,7 +63,22 @@ impl Data {
             unseen: self.unseen_rows,
             ..Rows::new(self.y.len(), self.weights, self.intercept)
         };
+        let trials = self.likelihood.as_ref().and_then(|likelihood| likelihood.trials);
+        let rows = trials.map(|trials| rows.reweighted(|i| trials[i])).unwrap_or(rows);
         Ok(Design::new(columns(&self.x, self.y.len())?, rows, runtime)?)
+    }
+
+    pub fn outcome(&self) -> family::Outcome {
+        let numeric = family::Outcome::gaussian(self.y.into());
+        let Some(Likelihood { family, offset, times, .. }) = &self.likelihood else {
+            return numeric;
+        };
+        let times = times.as_ref().map(|times| Times {
+            start: times.start.into(),
+            stop: times.stop.into(),
+            stratum: times.stratum.into(),
+        });
+        family::Outcome { law: *family, offsets: offset.map(Vec::from), times, ..numeric }
     }
 
     pub fn problem(&self, runtime: &Runtime) -> Outcome<(Design<'static>, Response)> {

@@ -66,6 +66,20 @@ fn describe_fault(fault: Fault) -> List {
         Fault::PathTooLong => ("max_steps", "is needed: the path is too long to store."),
         Fault::DamagedKnots => ("object", "has damaged coefficients. Fit it again."),
         Fault::OneFoldHoldsAllRows => ("folds", "puts every row that has any weight in one fold."),
+        Fault::NoEvents => (
+            "y",
+            "needs events, and if it is a yes or a no, both, among the rows that have any weight.",
+        ),
+        Fault::OneFoldHoldsAllEvents => {
+            ("folds", "puts every event, or every row without one, in one fold.")
+        }
+        Fault::UnpenalisedFitFails => {
+            ("covariates", "and the other unpenalised columns are too nearly dependent to fit.")
+        }
+        Fault::NoModelOnGrid => (
+            "lambda",
+            "is too small: the outcome is separated, or the columns are too nearly dependent.",
+        ),
         Fault::TooFewRowsToTest { needed } => {
             ("x", &*format!("needs at least {needed} rows to test a sign."))
         }

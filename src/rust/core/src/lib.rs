@@ -8,6 +8,8 @@ pub mod linalg;
 
 pub mod data;
 
+pub mod family;
+
 pub mod solve;
 
 pub mod model;

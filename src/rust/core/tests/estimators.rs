@@ -11,6 +11,7 @@ use signlasso_core::knockoff::{self, Combination, Comparison, Construction, Meth
 use signlasso_core::solve::Options;
 use signlasso_core::study::{self, Replicates};
 use signlasso_core::theory::{Pattern, SignedSupport};
+use signlasso_core::family::Outcome;
 use signlasso_core::tune::{self, CrossValidation, Pursuit};
 
 fn least_squares(x: &DMatrix<f64>, y: &DVector<f64>) -> DVector<f64> {
@@ -21,13 +22,14 @@ fn least_squares(x: &DMatrix<f64>, y: &DVector<f64>) -> DVector<f64> {
 fn leaving_one_out_at_no_penalty_is_the_press_statistic() {
     let ((x, y), runtime) = (simulated(30, 4, &[1.0, -1.0], 1), Runtime::default());
     let folds: Vec<usize> = (0..30).collect();
-    let curve = CrossValidation::new(design(&x, true), &y, &folds, &runtime)
-        .run(&Options::LASSO, Some(&[0.0]));
+    let (outcome, folds) = (Outcome::gaussian(y.clone()), tune::held_out_rows(&folds));
+    let (design, measure) = (design(&x, true), tune::Measure::Deviance);
+    let curve = CrossValidation { design, outcome: &outcome, folds, measure, tolerance: 1e-3, runtime: &runtime }.run(&Options::LASSO, Some(&[0.0]));
     let (x, y) = (plain(&x).insert_column(0, 1.0), DVector::from_vec(y));
     let hat = &x * x.tr_mul(&x).try_inverse().unwrap() * x.transpose();
     let residual = &y - &x * least_squares(&x, &y);
     let press: f64 = (0..30).map(|i| (residual[i] / (1.0 - hat[(i, i)])).powi(2)).sum();
-    assert!((curve.unwrap().errors[0] - press / 30.0).abs() < 1e-10);
+    assert!((curve.unwrap().curve.errors[0] - press / 30.0).abs() < 1e-10);
 }
 
 #[test]

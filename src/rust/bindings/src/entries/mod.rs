@@ -26,7 +26,7 @@ macro_rules! entry_points {
 
 entry_points! {
     inspect: available_cores inspect_columns correlations standardize adjust summarise;
-    path: fit_path cross_validate adaptive_lasso pursue;
+    path: fit_path fit_grid cross_validate adaptive_lasso pursue;
     models: locate_lambda locate_norm coefficients predictions refit criteria;
     signs: refit_signs threshold_signs test_sets locate_effects copied_rows;
     knockoff: whiten build_knockoffs compare_knockoffs compare_given select_by_knockoffs knockoff_threshold;

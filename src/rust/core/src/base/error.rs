@@ -33,6 +33,11 @@ pub enum Fault {
     PathTooLong,
     DamagedKnots,
     OneFoldHoldsAllRows,
+    /// The rows lack an event, or for a yes/no outcome one of its two results.
+    NoEvents,
+    OneFoldHoldsAllEvents,
+    UnpenalisedFitFails,
+    NoModelOnGrid,
     TooFewRowsToTest {
         needed: usize,
     },

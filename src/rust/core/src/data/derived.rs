@@ -40,12 +40,31 @@ impl Design<'_> {
         Ok(design)
     }
 
+    /// The listed columns, centred and scaled afresh under other weights.
+    pub fn reweighted(
+        &self,
+        listed: &[usize],
+        weights: Vec<f64>,
+        runtime: &Runtime,
+    ) -> Result<Design<'_>> {
+        let columns = listed.iter().map(|&j| self.columns[j].borrowed()).collect();
+        Design::new(columns, self.rows.with_weights(weights), runtime)
+    }
+
     /// This design centred and scaled afresh without the listed rows, which increase.
     pub fn without_rows(&self, held_out: &[usize], runtime: &Runtime) -> Result<Design<'_>> {
         let mut kept = vec![1.0; self.height()];
         held_out.iter().for_each(|&i| kept[i] = 0.0);
         let columns = self.columns.iter().map(Column::borrowed).collect();
         let mut design = Design::new(columns, self.rows.reweighted(|i| kept[i]), runtime)?;
+        // A centred vector that is zero on the held-out rows cannot tell the two centres apart.
+        let stretches =
+            self.scalings.iter().zip(&design.scalings).map(|(old, new)| old.norm * new.reciprocal);
+        if let Some(shared) =
+            self.sketch.get().and_then(|sketch| sketch.stretched(stretches.collect()))
+        {
+            design.sketch = shared.into();
+        }
         // Subtraction loses the digits of a column that varies almost only on the held-out rows.
         let survives =
             |j: usize| !design.varies(j) || design.scalings[j].norm > 0.1 * self.scalings[j].norm;
@@ -89,7 +108,7 @@ impl Design<'_> {
             let lower = gram.col_mut(j)[j..].iter_mut().zip(&stretch[j..]);
             lower.for_each(|(entry, own)| *entry *= own * stretch[j]);
         }
-        linalg::mirror_lower(&mut gram);
+        linalg::mirror_lower(gram.view_mut());
         Ok(gram)
     }
 }

@@ -63,7 +63,7 @@ impl Design<'_> {
         } else {
             self.dense_gram(&mut gram, runtime)?;
         }
-        linalg::mirror_lower(&mut gram);
+        linalg::mirror_lower(gram.view_mut());
         Ok(gram)
     }
 

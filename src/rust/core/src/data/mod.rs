@@ -5,6 +5,7 @@ mod column;
 mod derived;
 mod gram;
 mod integer_gram;
+mod lanes;
 mod products;
 mod rows;
 mod scaling;
@@ -67,7 +68,11 @@ impl<'a> Design<'a> {
 
     /// The same design, borrowed.
     pub fn view(&self) -> Design<'_> {
-        Design { gram: self.gram.clone(), ..self.select(0..self.width()) }
+        Design {
+            gram: self.gram.clone(),
+            sketch: self.sketch.clone(),
+            ..self.select(0..self.width())
+        }
     }
 
     /// The listed columns alone.
@@ -205,8 +210,19 @@ impl<'a> Design<'a> {
 
     /// Writes `Σ coefficient * unit-norm column`.
     pub fn combine(&self, terms: impl Iterator<Item = (usize, f64)>, target: &mut [f64]) {
+        self.link(0.0, terms, target);
+        self.rows.weigh(0, target);
+    }
+
+    /// The same plus an intercept, on rows that are not weighted.
+    pub fn link(
+        &self,
+        intercept: f64,
+        terms: impl Iterator<Item = (usize, f64)>,
+        target: &mut [f64],
+    ) {
         target.fill(0.0);
-        let mut shift = 0.0;
+        let mut shift = -intercept;
         vectorized(
             #[inline(always)]
             || {
@@ -222,7 +238,6 @@ impl<'a> Design<'a> {
             },
         );
         target.iter_mut().for_each(|value| *value -= shift);
-        self.rows.weigh(0, target);
     }
 }
 

@@ -37,7 +37,11 @@ impl Rows {
 
     /// The same rows with each weight multiplied by `multiple(row)`.
     pub fn reweighted(&self, multiple: impl Fn(usize) -> f64) -> Self {
-        let values: Vec<f64> = (0..self.count).map(|i| self.weight(i) * multiple(i)).collect();
+        self.with_weights((0..self.count).map(|i| self.weight(i) * multiple(i)).collect())
+    }
+
+    /// The same rows with these weights, as they are.
+    pub fn with_weights(&self, values: Vec<f64>) -> Self {
         let roots = values.iter().map(|w| w.sqrt()).collect();
         Self { total: values.iter().sum(), weights: Some(Weights { values, roots }), ..*self }
     }

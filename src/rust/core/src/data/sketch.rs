@@ -3,14 +3,21 @@
 use super::Design;
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, cached};
-use crate::linalg::{INTEGER_LANES, integer_dots, norm, quantize, vectorized};
+use crate::linalg::{
+    INTEGER_LANES, LANES, Lanes, integer_dots, largest_magnitude, norm, quantize, vectorized,
+};
+use std::sync::Arc;
 
 /// The length that unit vectors are stretched to. By Cauchy-Schwarz, products fit in 32 bits.
 const LENGTH: f64 = 32_000.0;
 
+#[derive(Clone)]
 pub struct Sketch {
-    values: Vec<i16>,
+    values: Arc<Vec<i16>>,
     height: usize,
+    /// What each column's products are multiplied by, if the values are another design's.
+    stretches: Vec<f64>,
+    error: f64,
 }
 
 /// A vector rounded as the sketch's columns are.
@@ -21,10 +28,18 @@ pub struct Rounded {
 }
 
 impl Sketch {
-    /// Bounds the error of a product with a unit vector: half a step on each row of both factors.
+    /// Bounds the error of a product with a unit vector.
     pub fn error(&self) -> f64 {
-        let each = 0.5 * (self.height as f64).sqrt() / LENGTH;
-        each * (2.0 + each)
+        self.error
+    }
+
+    /// For the same columns times `stretches`, unless that would make it too rough.
+    pub(super) fn stretched(&self, mut stretches: Vec<f64>) -> Option<Self> {
+        const MOST: f64 = 4.0;
+        let largest = largest_magnitude(stretches.iter().copied());
+        stretches.iter_mut().zip(&self.stretches).for_each(|(new, old)| *new *= old);
+        let (values, error) = (self.values.clone(), self.error * largest);
+        (largest < MOST).then_some(Self { values, stretches, error, ..*self })
     }
 
     pub fn round(&self, vector: &[f64], rounded: &mut Rounded) {
@@ -46,17 +61,47 @@ impl Sketch {
                     let slots = [0, 1, 2, 3].map(|stream| last.min(k + stream * stride));
                     let [products] = integer_dots([&vector.values], slots.map(values));
                     for (slot, product) in slots.into_iter().zip(products) {
-                        target[slot] = f64::from(product) * vector.unit;
+                        target[slot] =
+                            f64::from(product) * vector.unit * self.stretches[column(slot)];
                     }
                 }
             },
         );
     }
+
+    /// The same for the listed columns and a vector in each lane.
+    pub fn lane_dots(&self, listed: &[usize], vectors: &[Rounded; LANES]) -> Vec<Lanes> {
+        let mut target = vec![Lanes::default(); listed.len()];
+        let values = |j: usize| &self.values[j * self.height..][..self.height];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (pair, slots) in listed.chunks(2).zip(target.chunks_mut(2)) {
+                    let columns = [values(pair[0]), values(pair[pair.len() - 1])];
+                    for (k, four) in vectors.as_chunks::<4>().0.iter().enumerate() {
+                        let products =
+                            integer_dots(columns, four.each_ref().map(|v| &v.values[..]));
+                        for ((slot, products), &j) in slots.iter_mut().zip(products).zip(pair) {
+                            (0..4).for_each(|l| {
+                                slot.0[4 * k + l] =
+                                    f64::from(products[l]) * four[l].unit * self.stretches[j]
+                            });
+                        }
+                    }
+                }
+            },
+        );
+        target
+    }
 }
 
 impl Design<'_> {
-    pub fn sketch(&self, runtime: &Runtime) -> Result<&Sketch> {
-        cached(&self.sketch, || {
+    /// `None` if the copy would outweigh the columns.
+    pub fn sketch(&self, runtime: &Runtime) -> Result<Option<&Sketch>> {
+        if self.is_sparse() {
+            return Ok(None);
+        }
+        let sketch = cached(&self.sketch, || {
             let height = self.height().next_multiple_of(INTEGER_LANES);
             ensure_memory(height as f64 * self.width() as f64 / 4.0)?;
             let mut values = vec![0; height * self.width()];
@@ -72,8 +117,12 @@ impl Design<'_> {
                 }
                 Ok(())
             })?;
-            Ok(Sketch { values, height })
-        })
+            // Half a step on each row of both factors.
+            let each = 0.5 * (height as f64).sqrt() / LENGTH;
+            let stretches = vec![1.0; self.width()];
+            Ok(Sketch { values: values.into(), height, stretches, error: each * (2.0 + each) })
+        });
+        sketch.map(Some)
     }
 }
 

@@ -107,7 +107,7 @@ impl Cholesky {
             let reached = inverse.slice_mut(s![..rows.end, ..rows.end]);
             add_cross_product(reached, 1.0, factor.slice(s![rows.clone(), ..rows.end]), runtime)?;
         }
-        mirror_lower(&mut inverse);
+        mirror_lower(inverse.view_mut());
         Ok(inverse)
     }
 }

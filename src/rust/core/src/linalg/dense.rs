@@ -117,7 +117,7 @@ pub fn add_cross_product(
 }
 
 /// Copies the lower triangle to the upper.
-pub fn mirror_lower(matrix: &mut Matrix) {
+pub fn mirror_lower(mut matrix: ArrayViewMut2<f64>) {
     let size = matrix.nrows();
     for rows in blocks(size, 16) {
         for j in rows.start..size {
@@ -137,7 +137,7 @@ pub fn invert_3x3(entry: impl Fn(usize, usize) -> f64) -> [[f64; 3]; 3] {
 pub fn cross_product(a: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
     let mut result = zeros(a.ncols(), a.ncols())?;
     add_cross_product(result.view_mut(), 1.0, a, runtime)?;
-    mirror_lower(&mut result);
+    mirror_lower(result.view_mut());
     Ok(result)
 }
 

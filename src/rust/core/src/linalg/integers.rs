@@ -43,7 +43,7 @@ pub fn integer_dots<const L: usize, const R: usize>(
 }
 
 /// Adding 1.5 * 2^52 leaves the rounded value in the low bits, with no saturating cast.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
+pub(super) const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 /// How far a value of modest size is from the nearest integer.
 #[inline(always)]

@@ -13,6 +13,10 @@ pub enum Stop {
     MinLambda,
     /// Least squares would need columns that differ from others by little more than rounding.
     Collinear,
+    /// The model explains nearly all of the deviance.
+    Saturated,
+    /// The likelihood has no finite maximum.
+    Separated,
 }
 
 #[derive(Debug, Clone)]

@@ -1,9 +1,9 @@
 //! The adaptive lasso: penalty factors from a first estimate.
 
-use super::{CrossValidation, Curve};
+use super::{CrossValidation, Validated};
 use crate::base::error::{Error, Fault, Result};
 use crate::data::Design;
-use crate::solve::{Options, Path};
+use crate::solve::Options;
 
 impl CrossValidation<'_> {
     /// The penalty factors, and the curve with them. Without an `initial` estimate, each fold takes
@@ -15,7 +15,7 @@ impl CrossValidation<'_> {
         initial: Option<&[f64]>,
         power: f64,
         lambdas: Option<&[f64]>,
-    ) -> Result<(Vec<f64>, Curve)> {
+    ) -> Result<(Vec<f64>, Validated)> {
         if let Some(initial) = initial {
             let factors = adaptive_factors(&self.design, options, initial, power);
             return match self.run(&Options { penalty_factors: Some(&factors), ..*options }, lambdas)
@@ -27,19 +27,22 @@ impl CrossValidation<'_> {
             };
         }
         let first = self.run(options, None)?;
-        let factors_at = |design: &Design, path: &Path, lambda_scale: f64| {
-            let position = path.position(first.lambdas[first.minimum] * lambda_scale);
-            let mut initial = path.knots().coefficients(position, design.width());
-            initial.truncate(options.predictors);
-            adaptive_factors(design, options, &initial, power)
+        let factors = |initial: &Vec<f64>| {
+            adaptive_factors(
+                &self.design,
+                options,
+                &initial[..options.predictors.min(initial.len())],
+                power,
+            )
         };
-        let factors = factors_at(&self.design, &first.whole.path, 1.0);
-        let of_fold = |design: &Design, k: usize| {
-            Some(factors_at(design, &first.folds[k].path, first.folds[k].lambda_scale))
-        };
-        let second = Options { penalty_factors: Some(&factors), ..*options };
-        let curve = self.run_with(&second, lambdas, of_fold)?;
-        Ok((factors, curve))
+        let mut of_folds: Vec<Vec<f64>> = first.best.iter().map(factors).collect();
+        let factors = of_folds.remove(0);
+        let validated = self.run_with(
+            &Options { penalty_factors: Some(&factors), ..*options },
+            lambdas,
+            &of_folds,
+        )?;
+        Ok((factors, validated))
     }
 }
 

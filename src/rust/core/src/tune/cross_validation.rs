@@ -1,113 +1,216 @@
-//! Cross-validation of the path.
+//! Cross-validation, in which all folds go down the grid together and stop together.
 
-use crate::base::error::{Fault, Result};
+use super::held_out::Judge;
+use super::{Curve, Measure};
+use crate::base::error::{Error, Fault, Result};
 use crate::base::runtime::Runtime;
-use crate::data::{Design, Response};
-use crate::linalg::{self, Columns};
-use crate::model::predict;
-use crate::solve::{self, Options, Path, Position, Stop, Summary};
+use crate::data::Design;
+use crate::family::{Law, Outcome};
+use crate::linalg::{LANES, scale};
+use crate::solve::{self, Grid, Options, SATURATED, Solutions, Solver, Stop, Summary};
 
 const GRID_POINTS: usize = 100;
 /// A path's cost is cubic in its size, so long ones are tried to this size first, and then doubled.
 const FIRST_REACH: usize = 300;
+/// While the error still falls, the grid goes on by a factor of 100 at a time, to this share of its start.
+const DEEPEST: f64 = 1e-8;
 
 pub struct CrossValidation<'a> {
-    pub(super) design: Design<'a>,
-    y: &'a [f64],
+    pub design: Design<'a>,
+    pub outcome: &'a Outcome,
     /// The held-out rows of each fold, increasing.
-    folds: Vec<Vec<usize>>,
-    runtime: &'a Runtime,
+    pub folds: Vec<Vec<usize>>,
+    pub measure: Measure,
+    pub tolerance: f64,
+    pub runtime: &'a Runtime,
 }
 
-/// The mean squared error of prediction against decreasing lambda.
-pub struct Curve {
-    /// The path on all rows.
-    pub whole: Summary,
+pub struct Validated {
     pub lambdas: Vec<f64>,
-    pub errors: Vec<f64>,
-    pub standard_errors: Vec<f64>,
-    pub minimum: usize,
-    /// The largest lambda whose error is within one standard error of the minimum.
-    pub one_se: usize,
-    pub(super) folds: Vec<Fold>,
+    pub curve: Curve,
+    /// The models on all rows.
+    pub whole: Whole,
+    /// The coefficients at the minimum on all rows, and then without each fold.
+    pub(super) best: Vec<Vec<f64>>,
 }
 
-pub(super) struct Fold {
-    /// In the caller's units.
-    pub path: Path,
+pub enum Whole {
+    Exact(Summary),
+    Grid(Solutions),
+}
+
+struct Fold<'a> {
+    /// Kept only while there may be more to solve.
+    solver: Option<Solver<'a>>,
     /// Its lambda for a lambda of one on all rows.
-    pub lambda_scale: f64,
+    lambda_scale: f64,
     weight: f64,
-    /// In units of the response's sum of squares, which cannot overflow.
     errors: Vec<f64>,
+    models: Vec<Vec<(usize, f64)>>,
 }
 
-impl<'a> CrossValidation<'a> {
-    /// `fold_of_row` counts from zero.
-    pub fn new(
-        design: Design<'a>,
-        y: &'a [f64],
-        fold_of_row: &[usize],
-        runtime: &'a Runtime,
-    ) -> Self {
-        let mut folds = vec![Vec::new(); fold_of_row.iter().max().map_or(0, |last| last + 1)];
-        fold_of_row.iter().enumerate().for_each(|(row, &fold)| folds[fold].push(row));
-        Self { design, y, folds, runtime }
-    }
+/// The rows of each fold. `fold_of_row` counts from zero.
+pub fn held_out_rows(fold_of_row: &[usize]) -> Vec<Vec<usize>> {
+    let mut folds = vec![Vec::new(); fold_of_row.iter().max().map_or(0, |last| last + 1)];
+    fold_of_row.iter().enumerate().for_each(|(row, &fold)| folds[fold].push(row));
+    folds
+}
 
+impl CrossValidation<'_> {
     /// Uses the decreasing `lambdas`, or else a geometric grid that reaches past the minimum.
-    pub fn run(&mut self, options: &Options, lambdas: Option<&[f64]>) -> Result<Curve> {
-        self.run_with(options, lambdas, |_, _| None)
+    pub fn run(&mut self, options: &Options, lambdas: Option<&[f64]>) -> Result<Validated> {
+        self.run_with(options, lambdas, &[])
     }
 
+    /// Each fold may have penalty factors of its own.
     pub(super) fn run_with(
         &mut self,
         options: &Options,
         lambdas: Option<&[f64]>,
-        fold_factors: impl Fn(&Design, usize) -> Option<Vec<f64>> + Sync,
-    ) -> Result<Curve> {
-        let response = self.design.response(self.y)?;
-        let wide = self.design.width() > self.design.rows().dimension();
-        let longest = self.design.width().min(self.design.rows().dimension());
-        let mut min_ratio = if wide { 1e-2 } else { 1e-4 };
-        let mut max_size = FIRST_REACH;
+        factors: &[Vec<f64>],
+    ) -> Result<Validated> {
+        let (mut min_ratio, mut reach) = (Grid::usual_ratio(&self.design), FIRST_REACH);
+        let rank = self.design.width().min(self.design.rows().dimension());
         loop {
-            let reach = match lambdas.and_then(<[f64]>::last) {
-                Some(&min_lambda) => Options { min_lambda, ..*options },
-                None if 2 * max_size < longest => Options { min_ratio, max_size, ..*options },
-                None => Options { min_ratio, ..*options },
+            let ends =
+                lambdas.map_or((0.0, min_ratio), |lambdas| (lambdas[lambdas.len() - 1], 0.0));
+            let most = if lambdas.is_none() && 2 * reach < rank { reach } else { usize::MAX };
+            let max_size = Solver::handover(&self.design, options).min(most);
+            self.prepare(&Options { min_lambda: ends.0, min_ratio: ends.1, max_size, ..*options })?;
+            let Some(found) = self.run_to(options, (lambdas, ends, most), factors)? else {
+                reach *= 2;
+                continue;
             };
-            if solve::wants_gram(&self.design, &response, &reach, self.runtime)? {
-                self.design.hold_gram(self.runtime)?;
+            let reached_end = found.lambdas.len() >= GRID_POINTS;
+            if lambdas.is_some()
+                || min_ratio <= 10.0 * DEEPEST
+                || !reached_end
+                || !found.curve.is_still_falling()
+            {
+                return Ok(found);
             }
-            let path = solve::exact_path(&self.design, &response, &reach, self.runtime)?;
-            let grid = lambdas.map_or_else(|| geometric_grid(&path), <[f64]>::to_vec);
-            let work = self.folds.len() * self.design.stored() * path.lambdas.len();
-            let folds = self.runtime.map(0..self.folds.len(), work, |k| {
-                let factors = fold_factors(&self.design, k);
-                let penalty_factors = factors.as_deref().or(options.penalty_factors);
-                self.fold(k, &response, &Options { penalty_factors, ..*options }, &grid)
-            })?;
-            let whole = Summary::new(path, &self.design, &response, options)?;
-            let curve = Curve::new(whole, grid, folds, response.scaling.norm)?;
-            if curve.whole.path.stop == Stop::MaxSize && !curve.has_risen() {
-                max_size *= 2;
-            } else if lambdas.is_none() && min_ratio > 1e-7 && curve.is_still_falling() {
-                min_ratio *= 1e-2;
-            } else {
-                return Ok(curve);
-            }
+            min_ratio *= 1e-2;
         }
     }
 
-    fn fold(&self, k: usize, whole: &Response, options: &Options, grid: &[f64]) -> Result<Fold> {
+    /// Holds what the folds can inherit.
+    fn prepare(&mut self, options: &Options) -> Result<()> {
+        if self.outcome.law == Law::Gaussian
+            && solve::wants_gram(
+                &self.design,
+                &self.design.response(&self.outcome.y)?,
+                options,
+                self.runtime,
+            )?
+        {
+            self.design.hold_gram(self.runtime)?;
+        }
+        if self.design.known_gram().is_none() {
+            self.design.sketch(self.runtime)?;
+        }
+        Ok(())
+    }
+
+    /// `None` if an exact path is the quicker way, but needs more than the `most` predictors.
+    fn run_to(
+        &self,
+        options: &Options,
+        (given, ends, most): (Option<&[f64]>, (f64, f64), usize),
+        factors: &[Vec<f64>],
+    ) -> Result<Option<Validated>> {
+        let Self { ref design, outcome, measure, tolerance, runtime, .. } = *self;
+        let mut whole = Solver::new(design.view(), outcome, *options, tolerance, runtime)?;
+        let (norm, path) = (whole.response().scaling.norm, whole.short_path(ends, most)?);
+        if norm > 0.0 && !(norm * norm).is_normal() {
+            return Err(Fault::ResponseOutOfRange.into());
+        }
+        let judge =
+            Judge { design, outcome, measure, unit: if norm > 0.0 { norm } else { 1.0 }, runtime };
+        let whole_path = path.as_ref().filter(|path| path.stop != Stop::MaxSize);
+        let first = path.as_ref().map_or_else(|| whole.first_lambda(), |path| path.lambdas[0]);
+        let mut lambdas = match (given, whole_path.map(|path| path.lambdas[path.last().knot])) {
+            (Some(given), _) => given.to_vec(),
+            (None, Some(end)) if end > 0.0 => {
+                let grid = Grid::geometric(first, (end / first, GRID_POINTS - 1), GRID_POINTS);
+                grid[..grid.len() - 1].iter().copied().chain([end]).collect()
+            }
+            (None, _) => Grid::geometric(first, (ends.1, GRID_POINTS - 1), GRID_POINTS),
+        };
+        let reached = path.as_ref().map_or(0, |path| whole.follow(path, &lambdas));
+        let exact = if whole_path.is_some() { lambdas.len() } else { reached };
+
+        let work = self.folds.len() * design.stored() * GRID_POINTS;
+        let mut folds = runtime.map(0..self.folds.len(), work, |k| {
+            let penalty_factors = factors.get(k).map(Vec::as_slice).or(options.penalty_factors);
+            let mut fold = self.fold(k, Options { penalty_factors, ..*options })?;
+            fold.extend(&lambdas[..exact], true, (&judge, &self.folds[k]))?;
+            fold.solver.take_if(|_| whole_path.is_some());
+            Ok(fold)
+        })?;
+        let curve = |folds: &[Fold], count: usize| {
+            Curve::new(
+                &folds.iter().map(|fold| (&fold.errors[..], fold.weight)).collect::<Vec<_>>(),
+                count,
+            )
+        };
+        let mut count = exact;
+        while count < lambdas.len()
+            && whole.stop == Stop::Complete
+            && !(given.is_none() && count > 0 && curve(&folds, count).has_risen)
+        {
+            if path.is_some() && most < Solver::handover(design, options) {
+                return Ok(None);
+            }
+            let next = &lambdas[count..lambdas.len().min(count + LANES)];
+            whole.descend(next)?;
+            whole.stop_at(Stop::Saturated, |_, explained| {
+                given.is_none() && path.is_none() && explained > SATURATED
+            });
+            let next = &next[..whole.count() - count];
+            runtime.map(folds.iter_mut().zip(&self.folds), work, |(fold, rows)| {
+                fold.extend(next, false, (&judge, rows))
+            })?;
+            count = whole.count();
+        }
+        if count == 0 {
+            return Err(Fault::NoModelOnGrid.into());
+        }
+        lambdas.truncate(count);
+        let mut curve = curve(&folds, count);
+        scale(&mut curve.errors, judge.unit.powi(2));
+        scale(&mut curve.standard_errors, judge.unit.powi(2));
+
+        let dense = |terms: &mut dyn Iterator<Item = (usize, f64)>| {
+            let mut coefficients = vec![0.0; design.width()];
+            terms.for_each(|(j, b)| coefficients[j] += b);
+            coefficients
+        };
+        let (own, whole) = match path.filter(|_| count == exact) {
+            Some(path) => {
+                let summary = Summary::new(path, design, whole.response(), options)?;
+                let position = summary.path.position(lambdas[curve.minimum]);
+                let own = dense(&mut summary.path.knots().terms(position));
+                (own, Whole::Exact(summary))
+            }
+            None => {
+                whole.measure()?;
+                let solutions = whole.solutions(0)?;
+                let own = dense(&mut solutions.store.knots().at(curve.minimum));
+                (own, Whole::Grid(solutions))
+            }
+        };
+        let of_folds =
+            folds.iter().map(|fold| dense(&mut fold.models[curve.minimum].iter().copied()));
+        let best = std::iter::once(own).chain(of_folds).collect();
+        Ok(Some(Validated { lambdas, curve, whole, best }))
+    }
+
+    fn fold<'f>(&'f self, k: usize, options: Options<'f>) -> Result<Fold<'f>> {
         let (held_out, rows) = (&self.folds[k], self.design.rows());
-        let weight: f64 = held_out.iter().map(|&i| rows.weight(i)).sum();
         if held_out.iter().filter(|&&i| rows.weight(i) > 0.0).count() == rows.used() {
             return Err(Fault::OneFoldHoldsAllRows.into());
         }
         let design = self.design.without_rows(held_out, self.runtime)?;
-        let response = design.response(self.y)?;
         // Correlations grow with the rows, or with their root once columns have unit norm.
         let share = design.rows().total / rows.total;
         let (lambda_scale, ridge) = if options.standardize {
@@ -115,83 +218,47 @@ impl<'a> CrossValidation<'a> {
         } else {
             (share, options.ridge * share)
         };
-        let min_lambda = grid[grid.len() - 1] * lambda_scale;
-        let path = solve::exact_path(
-            &design,
-            &response,
-            &Options { min_lambda, ridge, ..*options },
+        let solver = match Solver::new(
+            design,
+            self.outcome,
+            Options { ridge, ..options },
+            self.tolerance,
             self.runtime,
-        )?;
-        let (path, intercepts) = path.into_caller_units(&design, &response)?;
-
-        let positions: Vec<Position> =
-            grid.iter().map(|&lambda| path.position(lambda * lambda_scale)).collect();
-        let mut predictions = linalg::zeros(held_out.len(), positions.len())?;
-        predict(
-            design.columns(),
-            held_out,
-            (path.knots(), &intercepts),
-            &positions,
-            predictions.view_mut(),
-            self.runtime,
-        )?;
-        let error = |point: usize| {
-            let misses = predictions.col(point).iter().zip(held_out);
-            let loss = |(fit, &i): (&f64, &usize)| {
-                rows.weight(i) * ((self.y[i] - fit) * whole.scaling.reciprocal).powi(2)
-            };
-            misses.map(loss).sum::<f64>() / weight.max(f64::MIN_POSITIVE)
+        ) {
+            Err(Error::Invalid(Fault::NoEvents)) => return Err(Fault::OneFoldHoldsAllEvents.into()),
+            solver => Some(solver?),
         };
-        Ok(Fold { path, lambda_scale, weight, errors: (0..grid.len()).map(error).collect() })
+        Ok(Fold { solver, lambda_scale, weight: 0.0, errors: Vec::new(), models: Vec::new() })
     }
 }
 
-fn geometric_grid(path: &Path) -> Vec<f64> {
-    let (first, end) = (path.lambdas[0], path.lambdas[path.last().knot]);
-    if end == first || end == 0.0 {
-        return path.lambdas.clone();
-    }
-    let point = |k: usize| first * (end / first).powf(k as f64 / (GRID_POINTS - 1) as f64);
-    (0..GRID_POINTS - 1).map(point).chain([end]).collect()
-}
-
-impl Curve {
-    fn new(
-        whole: Summary,
-        lambdas: Vec<f64>,
-        folds: Vec<Fold>,
-        response_norm: f64,
-    ) -> Result<Self> {
-        let total: f64 = folds.iter().map(|fold| fold.weight).sum();
-        let count = folds.iter().filter(|fold| fold.weight > 0.0).count() as f64;
-        let mean = |term: &dyn Fn(&Fold) -> f64| {
-            folds.iter().map(|fold| fold.weight * term(fold)).sum::<f64>() / total
-        };
-        let points = 0..lambdas.len();
-        let errors: Vec<f64> = points.clone().map(|k| mean(&|fold| fold.errors[k])).collect();
-        let spread =
-            |k: usize| (mean(&|fold| (fold.errors[k] - errors[k]).powi(2)) / (count - 1.0)).sqrt();
-        let minimum = points.clone().min_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0);
-        let limit = errors[minimum] + spread(minimum);
-        let one_se = errors.iter().position(|&error| error <= limit).unwrap_or(minimum);
-        let unit = response_norm * response_norm;
-        if response_norm > 0.0 && !unit.is_normal() {
-            return Err(Fault::ResponseOutOfRange.into());
+impl Fold<'_> {
+    /// A fold that cannot reach a lambda is scored there by its last model.
+    fn extend(
+        &mut self,
+        lambdas: &[f64],
+        is_exact: bool,
+        (judge, held_out): (&Judge, &[usize]),
+    ) -> Result<()> {
+        let own: Vec<f64> = lambdas.iter().map(|lambda| lambda * self.lambda_scale).collect();
+        let (Some(solver), Some(&last)) = (&mut self.solver, own.last()) else { return Ok(()) };
+        let (first, goal) = (solver.count(), self.errors.len() + own.len());
+        if is_exact {
+            let path = solver.path(last)?;
+            let end = path.lambdas[path.last().knot];
+            solver.follow(&path, &own.iter().map(|lambda| lambda.max(end)).collect::<Vec<f64>>());
+        } else {
+            solver.descend(&own)?;
         }
-        let standard_errors = points.map(|k| spread(k) * unit).collect();
-        let errors = errors.iter().map(|error| error * unit).collect();
-        Ok(Self { whole, lambdas, errors, standard_errors, minimum, one_se, folds })
-    }
-
-    /// Whether the error ends clearly above its minimum.
-    fn has_risen(&self) -> bool {
-        self.errors[self.errors.len() - 1]
-            > self.errors[self.minimum] + self.standard_errors[self.minimum]
-    }
-
-    /// Whether the grid ends at its minimum, with the error falling by enough to matter.
-    fn is_still_falling(&self) -> bool {
-        let earlier = self.errors[self.minimum.saturating_sub(10)];
-        self.minimum + 1 == GRID_POINTS && self.errors[self.minimum] < 0.98 * earlier
+        let solutions = solver.solutions(first)?;
+        if !solutions.lambdas.is_empty() {
+            let errors;
+            (errors, self.weight) = judge.errors(held_out, &solutions)?;
+            self.models.extend((0..errors.len()).map(|k| solutions.store.knots().at(k).collect()));
+            self.errors.extend(errors);
+        }
+        self.errors.resize(goal, *self.errors.last().ok_or(Fault::NoModelOnGrid)?);
+        self.models.resize(goal, self.models[self.models.len() - 1].clone());
+        Ok(())
     }
 }

@@ -2,9 +2,13 @@
 
 mod adaptive;
 mod cross_validation;
+mod curve;
 mod generalized;
+mod held_out;
 mod pursuit;
 
-pub use cross_validation::{CrossValidation, Curve};
+pub use cross_validation::{CrossValidation, Validated, Whole, held_out_rows};
+pub use curve::Curve;
 pub use generalized::generalized_cv;
+pub use held_out::Measure;
 pub use pursuit::{Pursuit, basis_pursuit};

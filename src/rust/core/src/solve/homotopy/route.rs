@@ -25,7 +25,7 @@ pub fn wants_gram(
     options: &Options,
     runtime: &Runtime,
 ) -> Result<bool> {
-    let penalty = Penalty::new(design, response, options)?;
+    let penalty = Penalty::new(design, response.scaling.norm, options)?;
     Ok(design.known_gram().is_none()
         && gram_is_cheap(design)
         && correlations_if_long(design, &response.values, &penalty, options, runtime)?.is_some())
@@ -39,7 +39,7 @@ pub fn exact_path(
     options: &Options,
     runtime: &Runtime,
 ) -> Result<Path> {
-    let penalty = Penalty::new(design, response, options)?;
+    let penalty = Penalty::new(design, response.scaling.norm, options)?;
     let rank = if options.ridge > 0.0 { design.width() } else { design.rows().dimension() };
     let y = &response.values;
     let engine = Engine { options, penalty: &penalty, rank, total: dot(y, y), runtime };

@@ -52,7 +52,7 @@ impl<'a> Screen<'a> {
         runtime: &'a Runtime,
     ) -> Result<Self> {
         let limit = |&factor: &f64| if factor > 0.0 { factor } else { f64::INFINITY };
-        let sketch = (!design.is_sparse()).then(|| design.sketch(runtime)).transpose()?;
+        let sketch = design.sketch(runtime)?;
         Ok(Self {
             design,
             runtime,

@@ -1,0 +1,165 @@
+//! A penalised loss, and how far sixteen models are from minimising it.
+
+use crate::base::error::Result;
+use crate::base::runtime::Runtime;
+use crate::data::Design;
+use crate::family::{Expansion, Family, Totals};
+use crate::linalg::{LANES, Lanes, widest};
+use crate::solve::penalty::Penalty;
+
+pub struct Problem<'a> {
+    pub design: Design<'a>,
+    pub family: Box<dyn Family>,
+    pub is_quadratic: bool,
+    pub penalty: Penalty,
+    pub runtime: &'a Runtime,
+}
+
+/// One model, for unit-norm columns.
+#[derive(Debug, Clone, Default)]
+pub struct Point {
+    pub lambda: f64,
+    pub intercept: f64,
+    pub terms: Vec<(usize, f64)>,
+    pub loss: f64,
+    /// Not a number until it is measured.
+    pub breach: f64,
+}
+
+/// A model in each lane, on the same working columns.
+#[derive(Clone, Default)]
+pub struct Models {
+    pub lambdas: Lanes,
+    pub intercepts: Lanes,
+    pub coefficients: Vec<Lanes>,
+}
+
+pub struct Iterate {
+    pub models: Models,
+    pub totals: Totals,
+    /// Minus the loss's, for the working columns.
+    pub gradients: Vec<Lanes>,
+    /// How much of a gradient may be rounding.
+    pub rounding: Lanes,
+    pub objectives: Lanes,
+}
+
+impl Models {
+    /// Spare lanes repeat the last point.
+    pub fn new(points: &[Point], working: &[usize], width: usize) -> Self {
+        let point = |lane: usize| &points[lane.min(points.len() - 1)];
+        let (mut slots, mut coefficients) = (vec![0; width], vec![Lanes::default(); working.len()]);
+        working.iter().enumerate().for_each(|(k, &j)| slots[j] = k);
+        for lane in 0..LANES {
+            point(lane).terms.iter().for_each(|&(j, b)| coefficients[slots[j]].0[lane] += b);
+        }
+        let lambdas = Lanes::from_fn(|lane| point(lane).lambda);
+        Self { lambdas, intercepts: Lanes::from_fn(|lane| point(lane).intercept), coefficients }
+    }
+
+    pub fn terms(&self, working: &[usize], lane: usize) -> impl Iterator<Item = (usize, f64)> {
+        let all = working.iter().zip(&self.coefficients).map(move |(&j, b)| (j, b.0[lane]));
+        all.filter(|&(_, b)| b != 0.0)
+    }
+
+    /// Each lane goes its share of the way to `target`. A whole step lands on exact zeros.
+    pub fn towards(&self, target: &Self, shares: Lanes) -> Self {
+        let between =
+            |(&from, &to): (&Lanes, &Lanes)| from * (Lanes::splat(1.0) - shares) + to * shares;
+        Self {
+            lambdas: self.lambdas,
+            intercepts: between((&self.intercepts, &target.intercepts)),
+            coefficients: self.coefficients.iter().zip(&target.coefficients).map(between).collect(),
+        }
+    }
+}
+
+impl Iterate {
+    pub fn point(&self, working: &[usize], lane: usize, breaches: Lanes) -> Point {
+        Point {
+            lambda: self.models.lambdas.0[lane],
+            intercept: self.models.intercepts.0[lane],
+            terms: self.models.terms(working, lane).collect(),
+            loss: self.totals.loss.0[lane],
+            breach: breaches.0[lane],
+        }
+    }
+}
+
+impl Problem<'_> {
+    /// Leaves each row's `scores`.
+    pub fn evaluate(
+        &self,
+        working: &[usize],
+        models: Models,
+        scores: &mut Vec<Lanes>,
+    ) -> Result<Iterate> {
+        const ROUNDING: f64 = 2e-14;
+        let (design, total) = (&self.design, self.design.rows().total);
+        scores.resize(design.height(), Lanes::default());
+        design.links(working, (models.intercepts, &models.coefficients), scores, self.runtime)?;
+        let totals = self.family.evaluate(scores);
+        let gradients = design.gradients(working, (scores, totals.score), self.runtime)?;
+        // Each link is off by some of the last digits of its terms, and of the exponential.
+        let digits = models.intercepts.map(|a| a.abs() + f64::from(!self.is_quadratic));
+        let (mut sizes, mut objectives) = (digits * total.sqrt(), totals.loss);
+        for (&j, &b) in working.iter().zip(&models.coefficients) {
+            sizes += b.map(f64::abs);
+            objectives += b.map(f64::abs) * models.lambdas * self.penalty.factors[j]
+                + b * b * (self.penalty.ridge[j] / 2.0);
+        }
+        let rounding = (sizes * totals.curvature * total.recip() + Lanes::splat(1.0)) * ROUNDING;
+        Ok(Iterate { models, totals, gradients, rounding, objectives })
+    }
+
+    /// The worst breach of the optimality conditions by the intercept or a working column, beyond
+    /// rounding, as a share of that column's lambda.
+    pub fn breaches(&self, working: &[usize], at: &Iterate) -> Lanes {
+        let (penalty, rows, lambdas) = (&self.penalty, self.design.rows(), at.models.lambdas);
+        widest(
+            #[inline(always)]
+            || {
+                let intercept =
+                    at.totals.score.map(f64::abs) * (f64::from(rows.intercept) / rows.total.sqrt());
+                let mut worst = intercept - at.rounding;
+                for ((&j, &b), &gradient) in
+                    working.iter().zip(&at.models.coefficients).zip(&at.gradients)
+                {
+                    let (gradient, bounds) =
+                        (gradient - b * penalty.ridge[j], lambdas * penalty.factors[j]);
+                    let excess = Lanes::from_fn(
+                        #[inline(always)]
+                        |lane| {
+                            let (b, gradient, bound) =
+                                (b.0[lane], gradient.0[lane], bounds.0[lane]);
+                            if b == 0.0 {
+                                penalty.pull(j, gradient) - bound
+                            } else {
+                                (gradient - bound.copysign(b)).abs()
+                            }
+                        },
+                    );
+                    worst = worst.max((excess - at.rounding) * penalty.factors[j].max(1.0).recip());
+                }
+                let is_finite = |lane: usize| at.objectives.0[lane].is_finite();
+                Lanes::from_fn(|lane| match worst.0[lane] {
+                    excess if excess <= 0.0 && is_finite(lane) => 0.0,
+                    excess if is_finite(lane) => excess / lambdas.0[lane],
+                    _ => f64::INFINITY,
+                })
+            },
+        )
+    }
+
+    pub fn expand(&self, working: &[usize], models: &Models, lane: usize) -> Expansion {
+        let mut links = vec![0.0; self.design.height()];
+        self.design.link(models.intercepts.0[lane], models.terms(working, lane), &mut links);
+        self.family.expand(&links)
+    }
+
+    /// The intercept's step, when the coefficients' steps shift the links by `shift` on average.
+    pub fn intercept_step(&self, at: &Iterate, lane: usize, shift: f64) -> f64 {
+        let own = at.totals.score.0[lane] / at.totals.curvature.0[lane].max(f64::MIN_POSITIVE);
+        if self.design.rows().intercept { own - shift } else { 0.0 }
+    }
+}

@@ -1,0 +1,376 @@
+//! One problem's solutions at ever smaller values of lambda, by whichever method is quicker.
+
+use super::Solutions;
+use super::descent::Descent;
+use super::problem::{Models, Point, Problem};
+use crate::base::error::{Fault, Result};
+use crate::base::runtime::Runtime;
+use crate::data::{Design, Response, Scaling};
+use crate::family::{Law, Outcome};
+use crate::linalg::{LANES, largest_magnitude};
+use crate::solve::penalty::Penalty;
+use crate::solve::{Kind, KnotStore, Options, Path, Stop, exact_path};
+
+/// Further values are put between lambdas that fall faster than this, down to this share of the first.
+const STEEPEST: f64 = 0.8;
+const DEEPEST: f64 = 1e-6;
+
+pub struct Solver<'a> {
+    problem: Problem<'a>,
+    options: Options<'a>,
+    /// Centred and of unit norm for squared error. A likelihood's only has its scaling, of one.
+    response: Response,
+    tolerance: f64,
+    descent: Descent,
+    /// The two latest models, from which the next are extrapolated.
+    trail: [Point; 2],
+    points: Vec<Point>,
+    /// As the caller gave them.
+    lambdas: Vec<f64>,
+    null_loss: f64,
+    has_intercept: bool,
+    pub stop: Stop,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(
+        design: Design<'a>,
+        outcome: &Outcome,
+        options: Options<'a>,
+        tolerance: f64,
+        runtime: &'a Runtime,
+    ) -> Result<Self> {
+        let (rows, is_quadratic) = (design.rows(), outcome.law == Law::Gaussian);
+        let (response, family) = if is_quadratic {
+            let response = design.response(&outcome.y)?;
+            let family = Outcome::gaussian(rows.unweigh(&response.values)).family(rows);
+            (response, family)
+        } else if outcome.is_informative(rows) {
+            (Response { values: Vec::new(), scaling: Scaling::UNIT }, outcome.family(rows))
+        } else {
+            return Err(Fault::NoEvents.into());
+        };
+        let penalty = Penalty::new(&design, response.scaling.norm, &options)?;
+        let mut solver = Self {
+            null_loss: f64::from(response.scaling.norm > 0.0) / 2.0,
+            problem: Problem { design, family, is_quadratic, penalty, runtime },
+            options,
+            response,
+            tolerance,
+            descent: Descent::default(),
+            trail: Default::default(),
+            points: Vec::new(),
+
+            lambdas: Vec::new(),
+            has_intercept: outcome.law != Law::Cox,
+            stop: Stop::Complete,
+        };
+        if !is_quadratic {
+            solver.fit_unpenalised()?;
+        }
+        Ok(solver)
+    }
+
+    fn fit_unpenalised(&mut self) -> Result<()> {
+        let problem = &mut self.problem;
+        let free = problem
+            .penalty
+            .factors
+            .iter()
+            .map(|&f| if f == 0.0 { f } else { f64::INFINITY })
+            .collect();
+        let factors = std::mem::replace(&mut problem.penalty.factors, free);
+        let intercept =
+            if problem.design.rows().intercept { problem.family.null_link() } else { 0.0 };
+        let found = self.descent.solve(
+            problem,
+            &[Point { intercept, ..Point::default() }],
+            self.tolerance,
+        )?;
+        problem.penalty.factors = factors;
+        let mut start = found.into_iter().next().ok_or(Fault::UnpenalisedFitFails)?;
+        let mut links = vec![0.0; problem.design.height()];
+        problem.design.link(start.intercept, start.terms.iter().copied(), &mut links);
+        let mut scores = problem.design.rows().unweigh(&problem.family.expand(&links).scores);
+        problem.design.rows().center(&mut scores);
+        let (gradients, penalty) =
+            (problem.design.correlations(&scores, problem.runtime)?, &problem.penalty);
+        let entries = penalty.eligible().filter(|&j| penalty.factors[j] > 0.0);
+        start.lambda =
+            entries.map(|j| penalty.pull(j, gradients[j]) / penalty.factors[j]).fold(0.0, f64::max);
+        self.null_loss = start.loss;
+        self.trail = [start.clone(), start];
+        Ok(())
+    }
+
+    pub fn design(&self) -> &Design<'a> {
+        &self.problem.design
+    }
+
+    pub fn response(&self) -> &Response {
+        &self.response
+    }
+
+    pub fn count(&self) -> usize {
+        self.points.len()
+    }
+
+    /// The least lambda that keeps every penalised column out, before anything is solved.
+    pub fn first_lambda(&self) -> f64 {
+        self.trail[1].lambda * self.problem.penalty.lambda_unit
+    }
+
+    /// For squared error, the exact path for as long as it is the quicker way.
+    pub fn short_path(
+        &self,
+        (min_lambda, min_ratio): (f64, f64),
+        most: usize,
+    ) -> Result<Option<Path>> {
+        let max_size = Self::handover(self.design(), &self.options).min(most);
+        let options = Options { min_lambda, min_ratio, max_size, ..self.options };
+        self.problem
+            .is_quadratic
+            .then(|| exact_path(self.design(), &self.response, &options, self.problem.runtime))
+            .transpose()
+    }
+
+    /// The size of model at which descent takes over, since an exact path costs its cube.
+    pub fn handover(design: &Design, options: &Options) -> usize {
+        // Up to these ranks the homotopy is quicker to the very end, on a Gram matrix and on rows.
+        const SHORT_TALL: usize = 2500;
+        const SHORT_WIDE: usize = 1300;
+        const DENSE_SIZE: usize = 300;
+        let (size, short) = if design.is_sparse() {
+            let size = (design.stored() as f64).cbrt() as usize + 20;
+            (size, if design.suits_gram() { 7 * size } else { 3 * size })
+        } else {
+            (DENSE_SIZE, if design.suits_gram() { SHORT_TALL } else { SHORT_WIDE })
+        };
+        let is_long = design.width().min(design.rows().dimension()) > short;
+        if options.kind == Kind::Lasso && is_long { size } else { usize::MAX }
+    }
+
+    /// For squared error, the exact path however long it is.
+    pub fn path(&self, min_lambda: f64) -> Result<Path> {
+        let options = Options { min_lambda, max_size: usize::MAX, ..self.options };
+        exact_path(self.design(), &self.response, &options, self.problem.runtime)
+    }
+
+    /// Reads off the path the leading `lambdas` that it reaches, and returns their number.
+    pub fn follow(&mut self, path: &Path, lambdas: &[f64]) -> usize {
+        let (unit, end) = (self.problem.penalty.lambda_unit, path.lambdas[path.last().knot]);
+        let mut sums = vec![0.0; self.design().width()];
+        let mut point = |lambda: f64| {
+            let terms = || path.knots().terms(path.position(lambda));
+            terms().for_each(|(j, b)| sums[j] += b);
+            let terms = terms()
+                .map(|(j, _)| (j, std::mem::take(&mut sums[j])))
+                .filter(|term| term.1 != 0.0);
+            Point {
+                lambda: lambda / unit,
+                terms: terms.collect(),
+                breach: f64::NAN,
+                ..Point::default()
+            }
+        };
+        let reached = &lambdas[..lambdas.partition_point(|&lambda| lambda >= end * (1.0 - 1e-13))];
+        self.points.extend(reached.iter().map(|&lambda| point(lambda)));
+        self.lambdas.extend(reached);
+        self.trail = [point(end / STEEPEST), point(end)];
+        reached.len()
+    }
+
+    /// Goes on to the decreasing `lambdas` from wherever it is, unless it has stopped.
+    pub fn descend(&mut self, lambdas: &[f64]) -> Result<()> {
+        let (unit, goal) = (self.problem.penalty.lambda_unit, self.points.len() + lambdas.len());
+        let (mut ladder, top) = (Vec::new(), self.trail[1].lambda);
+        let mut last = top;
+        for &given in lambdas.iter().filter(|&&lambda| lambda > 0.0 || !self.problem.is_quadratic) {
+            while last * STEEPEST > (given / unit).max(DEEPEST * top) && given > 0.0 {
+                last *= STEEPEST;
+                ladder.push((last, None));
+            }
+            last = last.min(given / unit);
+            ladder.push((given / unit, Some(given)));
+        }
+        let penalised = ladder.partition_point(|rung| rung.0 > 0.0);
+        for rungs in ladder[..penalised].chunks(LANES).chain(ladder[penalised..].chunks(1)) {
+            if self.stop != Stop::Complete || !self.climb(rungs)? {
+                break;
+            }
+        }
+        let left = &lambdas[lambdas.len() - (goal - self.points.len())..];
+        if let Some(&min_lambda) = left.last().filter(|_| self.stop == Stop::Complete) {
+            let path = self.problem.is_quadratic.then(|| self.path(min_lambda)).transpose()?;
+            if path.is_none_or(|path| self.follow(&path, left) < left.len()) {
+                self.stop = Stop::Collinear;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether every one of the `rungs` was certified.
+    fn climb(&mut self, rungs: &[(f64, Option<f64>)]) -> Result<bool> {
+        let (problem, is_unpenalised) = (&self.problem, rungs[0].0 == 0.0);
+        let loose = || {
+            problem
+                .penalty
+                .eligible()
+                .filter(|&j| problem.penalty.ridge[j] == 0.0 && j >= problem.penalty.constrained)
+        };
+        if is_unpenalised && loose().count() > problem.design.rows().dimension() {
+            self.stop = Stop::Separated;
+            return Ok(false);
+        }
+        let starts: Vec<Point> = rungs.iter().map(|rung| self.extrapolate(rung.0)).collect();
+        let points = self.descent.solve(problem, &starts, self.tolerance)?;
+        if is_unpenalised && points.first().map_or(Ok(true), |point| self.runs_away(point))? {
+            self.stop = Stop::Separated;
+            return Ok(false);
+        }
+        // Models that are too close would magnify their errors.
+        if let Some(last) = points.last().filter(|last| last.lambda < self.trail[1].lambda) {
+            let earlier = points.iter().rev().find(|point| {
+                point.lambda * 0.9 > last.lambda && point.lambda < self.trail[1].lambda
+            });
+            self.trail = [earlier.unwrap_or(&self.trail[1]).clone(), last.clone()];
+        }
+        let is_whole = points.len() == rungs.len();
+        for (point, given) in
+            points.into_iter().zip(rungs).filter_map(|(point, rung)| Some((point, rung.1?)))
+        {
+            self.points.push(point);
+            self.lambdas.push(given);
+        }
+        Ok(is_whole)
+    }
+
+    /// Along the line through the trail, which is exact between knots. No coefficient crosses zero.
+    fn extrapolate(&self, lambda: f64) -> Point {
+        let [earlier, last] = &self.trail;
+        let span = earlier.lambda - last.lambda;
+        let beyond =
+            if span > 0.05 * last.lambda { (last.lambda - lambda).max(0.0) / span } else { 0.0 };
+        let mut before = vec![0.0; self.design().width()];
+        earlier.terms.iter().for_each(|&(j, b)| before[j] = b);
+        let moved = |&(j, b): &(usize, f64)| {
+            let new = b + beyond * (b - before[j]);
+            (new * b > 0.0
+                || self.problem.penalty.factors[j] == 0.0 && j >= self.problem.penalty.constrained)
+                .then_some((j, new))
+        };
+        let intercept = last.intercept + beyond * (last.intercept - earlier.intercept);
+        Point {
+            lambda,
+            intercept,
+            terms: last.terms.iter().filter_map(moved).collect(),
+            ..Point::default()
+        }
+    }
+
+    /// Whether a Newton step still moves some link, though the gradient has vanished.
+    fn runs_away(&self, point: &Point) -> Result<bool> {
+        let working: Vec<usize> = point.terms.iter().map(|term| term.0).collect();
+        let mut target = Models::new(std::slice::from_ref(point), &working, self.design().width());
+        let at = self.problem.evaluate(&working, target.clone(), &mut Vec::new())?;
+        self.problem.newton_step(&working, &at, 0, &mut target)?;
+        let steps = target
+            .coefficients
+            .iter()
+            .zip(&point.terms)
+            .map(|(new, &(j, old))| (j, new.0[0] - old));
+        let mut changes = vec![0.0; self.design().height()];
+        self.design().combine(steps, &mut changes);
+        Ok(largest_magnitude(changes) > 0.01)
+    }
+
+    /// Measures the models that were read off a path, whose own screen has cleared the other columns.
+    pub fn measure(&mut self) -> Result<()> {
+        let (width, mut scores) = (self.design().width(), Vec::new());
+        let mut unknown: Vec<&mut Point> =
+            self.points.iter_mut().filter(|point| point.breach.is_nan()).collect();
+        for points in unknown.chunks_mut(LANES) {
+            let (mut is_new, copies) = (
+                vec![true; width],
+                points.iter().map(|point| (*point).clone()).collect::<Vec<Point>>(),
+            );
+            let used = copies.iter().flat_map(|point| point.terms.iter().map(|term| term.0));
+            let working: Vec<usize> = used.filter(|&j| std::mem::take(&mut is_new[j])).collect();
+            let at = self.problem.evaluate(
+                &working,
+                Models::new(&copies, &working, width),
+                &mut scores,
+            )?;
+            let breaches = self.problem.breaches(&working, &at);
+            for (lane, point) in points.iter_mut().enumerate() {
+                // A path that reaches zero ends at least squares, by an orthonormal basis if need be.
+                (point.loss, point.breach) = (
+                    at.totals.loss.0[lane],
+                    if point.lambda > 0.0 { breaches.0[lane] } else { 0.0 },
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the models from the first that is not within the tolerance, and returns whether all were.
+    pub fn verify(&mut self) -> Result<bool> {
+        self.measure()?;
+        let failed = self.points.iter().position(|point| point.breach > self.tolerance);
+        if let Some(count) = failed {
+            self.trail = [self.points[count].clone(), self.points[count].clone()];
+            self.truncate(count);
+        }
+        Ok(failed.is_none())
+    }
+
+    fn truncate(&mut self, count: usize) {
+        self.points.truncate(count);
+        self.lambdas.truncate(count);
+    }
+
+    /// Ends the solutions before the first that `fails`, given its size and the share of deviance that
+    /// the one before it explains.
+    pub fn stop_at(&mut self, stop: Stop, fails: impl Fn(usize, f64) -> bool) {
+        let explained =
+            |k: usize| if k == 0 { 0.0 } else { 1.0 - self.points[k - 1].loss / self.null_loss };
+        if let Some(count) =
+            (0..self.points.len()).find(|&k| fails(self.size(&self.points[k]), explained(k)))
+        {
+            self.truncate(count);
+            self.stop = stop;
+        }
+    }
+
+    fn size(&self, point: &Point) -> usize {
+        point.terms.iter().filter(|term| term.0 < self.options.predictors).count()
+    }
+
+    /// In the caller's units, from the solution at `first` on.
+    pub fn solutions(&self, first: usize) -> Result<Solutions> {
+        let (points, unit) = (&self.points[first..], 2.0 * self.response.scaling.norm.powi(2));
+        let mut store = KnotStore::with_capacity(
+            points.len(),
+            points.iter().map(|point| point.terms.len()).sum(),
+        );
+        points.iter().try_for_each(|point| store.push(point.terms.iter().copied()))?;
+        let mut intercepts = store.restate(self.design(), &self.response)?;
+        for (intercept, point) in intercepts.iter_mut().zip(points) {
+            *intercept = f64::from(self.has_intercept)
+                * (*intercept + point.intercept * self.response.scaling.norm);
+        }
+        Ok(Solutions {
+            lambdas: self.lambdas[first..].to_vec(),
+            store,
+            intercepts,
+            sizes: points.iter().map(|point| self.size(point)).collect(),
+            deviances: points.iter().map(|point| point.loss.max(0.0) * unit).collect(),
+            null_deviance: self.null_loss.max(0.0) * unit,
+            breaches: points.iter().map(|point| point.breach).collect(),
+            column_norms: (0..self.design().width())
+                .map(|j| self.design().scaling(j).norm)
+                .collect(),
+            stop: self.stop,
+        })
+    }
+}
