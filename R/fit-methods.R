@@ -12,10 +12,14 @@
 #'   rows are used.
 #' @param covariates The fit's covariates for the new rows,
 #'   unless `newdata` holds them by name.
+#' @param type `"link"`, the linear predictor; `"response"`, the mean, which for Cox's model
+#'   is the hazard over that of a row of zeros; or for a yes/no outcome, `"class"`.
+#' @param offset The offset of the new rows, unless `newdata` holds what it was made of.
 #'
 #' @return `coef()` gives the intercept and then one coefficient for each
 #'   predictor, in the units of the data. `predict()`, `fitted()` and
-#'   `residuals()` give one value for each row. For a path, each result is a
+#'   `residuals()` give one value for each row: the last two are the mean, and the response
+#'   less that, or for Cox's model the martingale residual. For a path, each result is a
 #'   matrix with a column for each model. `summary()` tabulates the non-zero
 #'   coefficients, or a path's knots. `nobs()` counts the rows that were used
 #'   and have any weight. `deviance()`, `df.residual()`, `sigma()` and `weights()` are
@@ -49,12 +53,20 @@ simplify <- function(values, models, row_names = rownames(values)) {
 
 #' @rdname signlasso_fit
 #' @export
-predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL) {
+predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type = "link",
+                                  offset = NULL) {
+  object <- open_fit(object)
+  training <- object$training
+  is_binary <- family_name(training) == "binomial"
+  type <- check_choice(type, c("link", "response", if (is_binary) "class"))
   if (missing(newdata) || is.null(newdata)) {
-    return(stats::fitted(object, ...))
+    check_has_rows(object)
+    links <- stats::napredict(training$na.action, fitted_links(object, ...))
+    return(on_scale(links, training, type))
   }
-  models <- pick_models(object <- open_fit(object), ...)
-  data <- prediction_data(object$training, newdata, covariates)
+  models <- pick_models(object, ...)
+  data <- prediction_data(training, newdata, covariates)
+  offset <- new_offset(training, newdata, offset, data$given_rows)
   values <- if (data$rows > 0) {
     predictions(data, models, "newdata")
   } else {
@@ -64,31 +76,57 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL) {
     values <- values[match(seq_len(data$given_rows), data$kept), , drop = FALSE]
   }
   named <- !is.data.frame(newdata) || .row_names_info(newdata) > 0
-  simplify(values, models, if (named) rownames(newdata))
+  if (!is.null(offset)) values <- values + offset
+  on_scale(simplify(values, models, if (named) rownames(newdata)), training, type)
+}
+
+on_scale <- function(links, training, type) {
+  if (type == "link" || is.null(training$family)) {
+    links
+  } else if (type == "response") {
+    if (training$family$name == "binomial") stats::plogis(links) else exp(links)
+  } else if (is.null(training$family$levels)) {
+    (links > 0) + 0
+  } else if (is.matrix(links)) {
+    replace(links, TRUE, training$family$levels[1 + (links > 0)])
+  } else {
+    stats::setNames(factor(links > 0, c(FALSE, TRUE), training$family$levels), names(links))
+  }
 }
 
 #' @rdname signlasso_fit
 #' @importFrom stats fitted
 #' @export
 fitted.signlasso_fit <- function(object, ...) {
-  values <- fitted_values(object <- open_fit(object), ...)
-  check_has_rows(object)
-  stats::napredict(object$training$na.action, values)
+  stats::predict(object, NULL, ..., type = "response")
 }
 
 #' @rdname signlasso_fit
 #' @importFrom stats residuals
 #' @export
 residuals.signlasso_fit <- function(object, ...) {
-  values <- fitted_values(object <- open_fit(object), ...)
-  check_has_rows(object)
-  stats::naresid(object$training$na.action, object$training$y - values)
+  check_has_rows(object <- open_fit(object))
+  stats::naresid(object$training$na.action, residuals_of(fitted_links(object, ...), object))
 }
 
-fitted_values <- function(object, ...) {
+fitted_links <- function(object, ...) {
   training <- stored_training(object)
   models <- on_stored_columns(pick_models(object, ...), training)
-  simplify(predictions(training, models), models)
+  links <- simplify(predictions(training, models), models)
+  if (is.null(training$extras$offset)) links else links + training$extras$offset
+}
+
+residuals_of <- function(links, object) {
+  training <- object$training
+  if (family_name(training) != "cox") {
+    return(training$y - on_scale(links, training, "response"))
+  }
+  replace(links, TRUE, assess(links, object)$residuals)
+}
+
+assess <- function(links, object) {
+  training <- stored_training(object)
+  call_on_data("assess", training, list(links = links - (training$extras$offset %||% 0)))
 }
 
 predictions <- function(data, models, argument = "x") {
@@ -100,8 +138,13 @@ predictions <- function(data, models, argument = "x") {
 #' @importFrom stats deviance
 #' @export
 deviance.signlasso_fit <- function(object, ...) {
-  values <- fitted_values(object <- open_fit(object), ...)
-  colSums((object$training$weights %||% 1) * as.matrix(object$training$y - values)^2)
+  links <- fitted_links(object <- open_fit(object), ...)
+  training <- object$training
+  if (is.null(training$family)) {
+    return(colSums((training$weights %||% 1) * as.matrix(training$y - links)^2))
+  }
+  unit <- mean(training$weights[training$weights > 0] %||% 1)
+  stats::setNames(unit * assess(links, object)$deviance, colnames(links))
 }
 
 #' @rdname signlasso_fit

@@ -42,6 +42,10 @@ migrations <- list(
       )
     }
     fit
+  },
+  function(fit) {
+    if (!is.null(fit[["settings"]])) fit$settings["kinship"] <- list(NULL)
+    fit
   }
 )
 

@@ -2,7 +2,7 @@
 # sparse `knots` of a path, even when there is only one.
 
 # Raise this, and add one of the `migrations`, when stored fields change meaning.
-fit_format <- 3L
+fit_format <- 4L
 
 # Of the predictors only those `used` are kept, unless that would save little.
 new_fit <- function(class, data, call, fields, used = NULL) {

@@ -76,7 +76,7 @@ augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
   x <- open_fit(x, "x")
   if (is.null(newdata)) check_has_rows(x)
   training <- x$training
-  fitted <- if (is.null(newdata)) fitted_values(x, ...) else stats::predict(x, newdata, ...)
+  fitted <- if (is.null(newdata)) fitted_links(x, ...) else stats::predict(x, newdata, ...)
   check_one_model(NCOL(fitted))
   table <- newdata %||% data %||% stored_frame(x)
   if (!is.data.frame(table)) {
@@ -84,7 +84,7 @@ augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
   }
   added <- list(.fitted = as.vector(fitted))
   if (is.null(newdata)) {
-    added$.resid <- training$y - added$.fitted
+    added$.resid <- residuals_of(added$.fitted, x)
     if (!is.null(training$kept) && nrow(table) == training$given_rows) {
       added <- lapply(added, `[`, match(seq_len(nrow(table)), training$kept))
     }

@@ -19,6 +19,9 @@
 #' for what [recover_signs()] finds, and scaled by a smooth model of their variance. If
 #' that does not even the noise out, the call is refused.
 #'
+#' A yes/no, count or survival outcome is replaced by a numeric one: the working response of
+#' the model that [recover_signs()] chooses, or its residual if the rows are not filtered.
+#'
 #' `covariates` are regressed out of `x`, `y` and the knockoffs. A `covariance` is then
 #' that of `x` given them.
 #'
@@ -58,8 +61,11 @@
 knockoff_filter <- function(x, y, fdr = 0.1, covariance = NULL, ..., type = NULL,
                             method = "mvr", mean = NULL, statistic = "coefficient",
                             knockoffs = NULL, draws = NULL, covariates = NULL, cluster = NULL,
-                            robust = TRUE) {
-  data <- training_data(x, y, data_arguments(...), covariates = covariates, by_row = "cluster")
+                            robust = TRUE, family = NULL, offset = NULL, strata = NULL) {
+  data <- training_data(
+    x, y, data_arguments(...), covariates = covariates, by_row = c("cluster", "offset", "strata"),
+    family = family
+  )
   fdr <- check_probability(fdr)
   if (!is.function(statistic)) {
     statistic <- check_choice(statistic, c("coefficient", "entry"))
@@ -73,7 +79,8 @@ knockoff_filter <- function(x, y, fdr = 0.1, covariance = NULL, ..., type = NULL
     abort("`draws` needs `knockoffs` to be a function, not one matrix.")
   }
   if (is.null(knockoffs)) check_width(data, limits$knockoff_columns, " Use recover_signs().")
-  white <- white_data(data, check_flag(robust) && is.null(c(knockoffs, covariance, mean)))
+  robust <- check_flag(robust) && is.null(c(knockoffs, covariance, mean))
+  white <- white_data(linear_data(data, robust), robust)
   plan <- if (is.null(knockoffs)) knockoff_plan(white$data, type, method, covariance, mean)
   compared <- if (!is_own) {
     request <- list(plan = plan, statistic = statistic, draws = draws, seed = draw_seed())
@@ -92,6 +99,28 @@ knockoff_filter <- function(x, y, fdr = 0.1, covariance = NULL, ..., type = NULL
   )), fit$selected)
 }
 
+# Data with a numeric response that stands for any outcome and its offset. If `robust`, that is the
+# working response of the chosen model, and otherwise the residual of a model with no predictors.
+linear_data <- function(data, robust) {
+  if (is.null(data$family)) {
+    data$y <- data$y - (data$extras$offset %||% 0)
+  } else if (robust) {
+    if (any(data$extras$trials == 0)) data <- training_rows(data, which(data$extras$trials > 0))
+    request <- list(settings = inference_settings(data, 0.05, TRUE))
+    data$y <- call_on_data("working_response", data, request)$y
+  } else {
+    link <- call_on_data("refit", data, list(models = empty_model))$intercept
+    data$y <- drop(call_on_data("assess", data, list(links = rep(link, data$rows)))$residuals)
+  }
+  data[c("family", "extras")] <- NULL
+  data
+}
+
+empty_model <- list(
+  knots = list(start = c(0L, 0L), index = integer(), value = numeric(), intercept = 0),
+  knot = 1L, fraction = 0
+)
+
 # The data with even and independent noise, and what was `allowed` for.
 white_data <- function(data, robust) {
   if (!robust) {
@@ -100,10 +129,7 @@ white_data <- function(data, robust) {
     }
     return(list(data = data))
   }
-  settings <- list(
-    fwer = 0.05, terms = data$layout$term, clusters = data$ids$cluster, robust = TRUE
-  )
-  observed <- observations(data, settings)
+  observed <- observations(data, inference_settings(data, 0.05, TRUE))
   data <- observed$data
   white <- call_on_data("whiten", data, observed["settings"])
   if (length(white) > 0) {

@@ -35,9 +35,16 @@
 #' | Neighbouring rows | An autoregression, by restricted likelihood, filters `x` and `y`. |
 #' | Clusters | The CR2 sandwich, for `cluster` or for rows on which a column is constant. |
 #' | Copied rows | Exact copies of a row with continuous values count once. |
+#' | Relatives, or many tiny effects | A mixed model on `kinship`, or else on the rows of `x`. |
 #'
 #' Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 #' McCaffrey. Clusters that no column shows can only be allowed for through `cluster`.
+#' A background is filtered out, by restricted likelihood, for a numeric response on up to
+#' 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
+#' but finds less. Where every column is controlled for, only `kinship` can show one.
+#'
+#' For yes/no, count and survival outcomes see [signlasso-outcomes]. A logical or 0/1 response
+#' is a yes or a no here, unless `family = "gaussian"`.
 #'
 #' @section What the claim rests on:
 #' A linear model; and, when not every column could be controlled for, that few
@@ -61,6 +68,8 @@
 #'   name a column, as `weights` can.
 #' @param robust Whether to allow for the noise that the data show. If `FALSE`, noise is
 #'   taken as normal and independent, with variance inversely proportional to `weights`.
+#' @param kinship A matrix of how related the rows are, in any unit. It is matched by name if
+#'   both it and the rows have names.
 #' @param covariance For the thresholded estimators, the covariance of the rows of
 #'   `x`. By default it is estimated.
 #' @param ... `formula`, `data`, `subset` and `na.action`; for `plot()`, graphical arguments.
@@ -98,14 +107,13 @@
 #' @export
 recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
                           intercept = TRUE, weights = NULL, covariates = NULL,
-                          cluster = NULL, robust = TRUE, covariance = NULL) {
+                          cluster = NULL, robust = TRUE, covariance = NULL, family = NULL,
+                          offset = NULL, strata = NULL, kinship = NULL) {
   data <- training_data(
-    x, y, data_arguments(...), intercept, covariates, c("weights", "cluster"), TRUE
+    x, y, data_arguments(...), intercept, covariates, c("weights", "cluster", "offset", "strata"),
+    takes_summary = TRUE, family = family, guesses_binary = TRUE
   )
-  settings <- list(
-    fwer = check_numbers(fwer, 1e-10, 0.5), terms = data$layout$term,
-    clusters = data$ids$cluster, robust = check_flag(robust) && is.null(data$summary)
-  )
+  settings <- inference_settings(data, fwer, robust, kinship)
   method <- check_choice(method, c("refit", "lasso", "basis_pursuit"))
   if (method == "refit" && !is.null(covariance)) {
     abort("`covariance` is not used by `method = \"refit\"`.")
@@ -113,15 +121,50 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
   if (method != "refit" && !is.null(data$summary)) {
     abort("Summary statistics need `method = \"refit\"`.")
   }
+  if (method != "refit" && !is.null(data$family)) {
+    abort("The ", family_name(data), " family needs `method = \"refit\"`.")
+  }
   tested <- observations(data, settings)
   result <- if (method == "refit") {
-    found <- call_on_data(
-      "refit_signs", tested$data, list(settings = tested$settings, coverage = 0.95)
-    )
-    c(found$recovery, found["location"])
+    request <- list(settings = tested$settings, coverage = 0.95)
+    call_on_data("refit_signs", tested$data, request)
   } else {
-    threshold_signs(tested$data, tested$settings, method, covariance)
+    list(recovery = threshold_signs(tested$data, tested$settings, method, covariance))
   }
+  new_signs(result, data, tested, settings, method, sys.call())
+}
+
+inference_settings <- function(data, fwer, robust, kinship = NULL) {
+  list(
+    fwer = check_numbers(fwer, 1e-10, 0.5), terms = data$layout$term,
+    clusters = data$ids$cluster, robust = check_flag(robust) && is.null(data$summary),
+    kinship = if (!is.null(kinship)) read_kinship(kinship, data)
+  )
+}
+
+# The kinship of the rows in use, by name if both sides have names.
+read_kinship <- function(kinship, data) {
+  if (!is.null(data$summary)) abort("`kinship` cannot go with summary statistics.")
+  if (is.data.frame(kinship) || isS4(kinship)) kinship <- rethrow_as("kinship", as.matrix(kinship))
+  if (!is.numeric(kinship) || !is.matrix(kinship) || nrow(kinship) != ncol(kinship)) {
+    abort("`kinship` must be a square numeric matrix, not ", describe_value(kinship), ".")
+  }
+  rows <- data$kept %||% seq_len(data$rows)
+  if (!is.null(rownames(kinship)) && !is.null(data$row_names)) {
+    ids <- as.character(data$row_names[rows])
+    rows <- match_names(unique(ids), rownames(kinship), "kinship")[match(ids, unique(ids))]
+  } else if (nrow(kinship) != data$given_rows) {
+    abort("`kinship` has ", counted(nrow(kinship), "row"), ", but `x` has ", data$given_rows, ".")
+  }
+  kinship <- unname(kinship[rows, rows, drop = FALSE]) + 0
+  if (!all(is.finite(kinship)) || !isSymmetric(kinship, tol = 1e-5) || !any(diag(kinship) > 0)) {
+    abort("`kinship` must be finite and symmetric, with a positive diagonal.")
+  }
+  kinship
+}
+
+new_signs <- function(found, data, tested, settings, method, call) {
+  result <- c(found$recovery, found[names(found) == "location"])
   result$allowed$copies <- tested$copies
   result$selected <- result$column[result$verdict == "confirmed"]
   result$rivals <- lapply(result$rival_columns, column_names, training = data)
@@ -131,7 +174,7 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
     data$row_names[rows] %||% rows
   })
   fields <- c(result, list(fwer = settings$fwer, method = method, settings = settings))
-  new_fit("signlasso_signs", data, sys.call(), fields)
+  new_fit("signlasso_signs", data, call, fields)
 }
 
 # The data and settings without the rows that are no observations of their own: those of weight
@@ -140,10 +183,12 @@ observations <- function(data, settings) {
   keep <- function(rows) {
     data <<- training_rows(data, rows)
     settings["clusters"] <<- list(settings$clusters[rows])
+    settings["kinship"] <<- list(settings$kinship[rows, rows, drop = FALSE])
   }
-  if (any(data$weights == 0)) keep(which(data$weights > 0))
+  weights <- (data$weights %||% 1) * (data$extras$trials %||% 1)
+  if (any(weights == 0)) keep(which(weights > 0))
   copies <- if (settings$robust && anyDuplicated(data$y)) {
-    blocks <- c(data$x, Filter(length, list(data$weights, settings$clusters)))
+    blocks <- c(data$x, Filter(length, c(list(data$weights, settings$clusters), data$extras)))
     call_rust("copied_rows", list(x = blocks, y = data$y))$rows
   }
   if (length(copies) > 0) keep(seq_len(data$rows)[-copies])

@@ -28,6 +28,10 @@ as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_
     reason = unname(verdict_reasons[x$verdict]), group = x$verdict == "rivalled",
     rivals = joined(x$rivals), rows = joined(x$decisive_rows)
   )
+  ratio <- ratio_name(x$training)
+  if (!is.null(ratio)) {
+    table[c(ratio, "ratio_low", "ratio_high")] <- exp(table[c("estimate", "conf_low", "conf_high")])
+  }
   table <- table[report_order(x), ]
   rownames(table) <- NULL
   table
@@ -43,8 +47,10 @@ print.signlasso_signs <- function(x, ...) {
   table <- as.data.frame(x)
   print_heading("Sign recovery", x)
   table$sign <- sign_symbols(table$sign)
-  table$estimate <- short(table$estimate)
-  table$interval <- sprintf("%s to %s", short(table$conf_low, 3), short(table$conf_high, 3))
+  effect <- ratio_name(x$training) %||% "estimate"
+  ends <- table[if (effect == "estimate") c("conf_low", "conf_high") else c("ratio_low", "ratio_high")]
+  table[[effect]] <- short(table[[effect]])
+  table$interval <- sprintf("%s to %s", short(ends[[1]], 3), short(ends[[2]], 3))
   table$p_value <- format.pval(table$p_value, digits = 1, eps = 1e-15)
   confirmed <- table$status == "confirmed"
   groups <- open_groups(x)
@@ -53,7 +59,7 @@ print.signlasso_signs <- function(x, ...) {
     print_paragraph(
       "Confirmed, with the chance of any wrong sign held to ", format(100 * x$fwer), "%:"
     )
-    shown <- c("predictor", "sign", "estimate", if (!anyNA(x$p_value)) c("interval", "p_value"))
+    shown <- c("predictor", "sign", effect, if (!anyNA(x$p_value)) c("interval", "p_value"))
     print_rows(table[confirmed, shown])
     cat("\n")
   } else if (nrow(groups) == 0) {
@@ -70,9 +76,9 @@ print.signlasso_signs <- function(x, ...) {
   fragile <- utils::head(table[nzchar(table$rows), ], 3)
   notes <- c(
     sprintf("Uncertain, as %s: %s.", names(reasons), vapply(reasons, enumerate, "")),
-    if (isTRUE(
-      x[["location"]]$error > 0.1
-    )) "The sampler's chains disagree, so probabilities are rough.",
+    if (isTRUE(x[["location"]]$error > 0.1)) {
+      "The sampler's chains disagree, so probabilities are rough."
+    },
     sprintf(
       "The evidence for %s rests on %s %s.", fragile$predictor,
       ifelse(grepl(",", fragile$rows), "rows", "row"), fragile$rows
@@ -116,8 +122,14 @@ describe_basis <- function(fit) {
   if (is.null(fit[["allowed"]])) {
     return("This is from an earlier release, whose test assumed plain noise. Fit it again.")
   }
+  models <- c(
+    gaussian = "linear", binomial = "logistic", poisson = "log-linear", cox = "proportional hazards"
+  )
+  model <- models[[family_name(fit$training)]]
   paste(
-    describe_allowed(fit) %||% if (fit$settings$robust) {
+    describe_allowed(fit) %||% if (!is.null(fit$training$family)) {
+      if (fit$settings$robust) "The rows look independent." else "Rows were taken as independent."
+    } else if (fit$settings$robust) {
       "The noise looks even and independent."
     } else if (!is.null(fit$training$summary)) {
       "Unequal variance, outliers, related rows and copies need the rows, and were not checked."
@@ -125,9 +137,9 @@ describe_basis <- function(fit) {
       "The noise was taken to be normal, even and independent."
     },
     if (fit$controls_all) {
-      "Every column was controlled for, so this assumes only a linear model."
+      paste0("Every column was controlled for, so this assumes only a ", model, " model.")
     } else {
-      "This assumes a linear model in which few predictors matter."
+      paste("This assumes a", model, "model in which few predictors matter.")
     }
   )
 }

@@ -26,7 +26,9 @@ summary.signlasso_signs <- function(object, ...) {
 #' @export
 print.signlasso_signs_summary <- function(x, ...) {
   print(x$fit)
-  cat("\nNoise standard deviation: ", short(x$sigma), "\n", sep = "")
+  if (is.null(x$fit$training$family)) {
+    cat("\nNoise standard deviation: ", short(x$sigma), "\n", sep = "")
+  }
   if (is.na(x$irrepresentability)) {
     print_paragraph(
       "With no confirmed signs, irrepresentability and identifiability do not apply."

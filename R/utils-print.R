@@ -43,7 +43,7 @@ short <- function(numbers, digits = 4) {
 print_rows <- function(table, most = 40) {
   shown <- utils::head(table, most)
   columns <- Map(function(name, values) {
-    numeric <- name %in% c("estimate", "interval", "p_value", "statistic", "probability", "size")
+    numeric <- name %in% c("estimate", "odds_ratio", "rate_ratio", "hazard_ratio", "interval", "p_value", "statistic", "probability", "size")
     format(c(name, values), justify = if (numeric) "right" else "left")
   }, names(shown), shown)
   writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))
@@ -63,7 +63,13 @@ describe_allowed <- function(fit) {
     " (rows with the same %s)", column_names(fit$training, c(integer(), allowed$cluster_column))
   )
   found <- c(
-    if (isTRUE(allowed$unequal_variance)) "unequal variance",
+    if (isTRUE(allowed$unequal_variance)) {
+      if (is.null(fit$training$family)) "unequal variance" else "extra variance"
+    },
+    if (length(allowed$background) > 0) {
+      sprintf("relatives or many tiny effects (%.0f%% of the noise)", 100 * allowed$background)
+    },
+    if (isTRUE(allowed$separation)) "separation, by Firth's estimates",
     if (isTRUE(allowed$heavy_tails)) "outliers or skew",
     if (isTRUE(allowed$serial)) "correlated neighbouring rows",
     if (isTRUE(allowed$clusters > 0)) paste0(counted(allowed$clusters, "cluster"), shown_by),

@@ -13,11 +13,23 @@ seed <- as.integer(Sys.getenv("SEED", "1"))
 
 untold <- function(scenario) function() replace(scenario(), "cluster", NULL)
 scenarios$dependent_rows$clusters_untold <- untold(scenarios$dependent_rows$clusters)
-scenarios$other_outcomes <- NULL
+scenarios$fresh_outcomes <- fresh_outcomes
+if (method != "refit") scenarios[c("other_outcomes", "fresh_outcomes")] <- NULL
 cases <- unlist(c(scenarios, list(real = real_tables, fresh = fresh)))
 
-# Holm's method on lm() with HC3 errors, where that can run.
+# Holm's method on lm() with HC3 errors, where that can run. For other outcomes, Bonferroni's on
+# glm() or coxph() when told the true model.
 peer <- function(data) {
+  if (!is.null(data$family)) {
+    true <- which(data$beta != 0)
+    model <- suppressWarnings(if (data$family == "cox") {
+      survival::coxph(data$y ~ data$x[, true])
+    } else {
+      glm(data$y ~ data$x[, true], data$family)
+    })
+    z <- utils::tail(coef(model) / sqrt(diag(vcov(model))), length(true))
+    return(replace(0 * data$beta, true, sign(z) * (2 * pnorm(-abs(z)) * ncol(data$x) <= 0.05)))
+  }
   x <- stats::model.matrix(~., as.data.frame(data$x))[, -1]
   model <- lm(data$y ~ x, weights = data$weights)
   statistic <- (coef(model) / sqrt(diag(sandwich::vcovHC(model, "HC3"))))[-1]
@@ -34,7 +46,8 @@ one_draw <- function(draw, scenario) {
   data <- scenario()
   truth <- sign(data$beta)
   fit <- recover_signs(
-    data$x, data$y, method = method, weights = data$weights, cluster = data$cluster
+    data$x, data$y, method = method, weights = data$weights, cluster = data$cluster,
+    family = data$family
   )
   # Up to ten true predictors, and ten without an effect.
   picked <- c(utils::head(which(truth != 0), 10), utils::head(which(truth == 0), 10))
@@ -44,7 +57,11 @@ one_draw <- function(draw, scenario) {
   } else {
     NA
   }
-  has_peer <- draw <= draws / 10 && method == "refit" && length(truth) < length(data$y) - 5
+  has_peer <- if (is.null(data$family)) {
+    draw <= draws / 10 && method == "refit" && length(truth) < length(data$y) - 5
+  } else {
+    any(truth != 0)
+  }
   groups <- vapply(fit[["location"]]$members, \(members) any(truth[members] != 0), NA)
   c(
     outcome_of(signs(fit), truth), sum(groups), length(groups), mean(covers[truth[picked] != 0]),
@@ -53,7 +70,7 @@ one_draw <- function(draw, scenario) {
   )
 }
 
-cat(method, "on", draws, "draws: wrong sign, power | true groups | cover of true, null | lm() with HC3\n")
+cat(method, "on", draws, "draws: wrong sign, power | true groups | cover of true, null | peer\n")
 for (name in grep(pattern, names(cases), value = TRUE)) {
   rates <- do.call(cbind, parallel::mclapply(seq_len(draws), one_draw, cases[[name]], mc.cores = 2))
   rates <- rowMeans(rates, na.rm = TRUE)

@@ -52,3 +52,42 @@ fresh <- list(
     fat ~ . - water - protein, modeldata::meats, c("x_020", "x_041", "x_060")
   )
 )
+
+# `shared` is added to each row's link.
+with_shared <- function(family, x, beta, shared, ...) {
+  data <- outcome(family, cbind(x, shared), c(beta, 1))
+  list(x = x, y = data$y, beta = beta, family = family, ...)
+}
+
+fresh_outcomes <- list(
+  many_controls = function() outcome("binomial", chained(500, 40, 0.5), scattered(40, 8, 0.7)),
+  small_trial = function() outcome("binomial", normal(60, 12), leading(12, 2)),
+  rare_null_cases = function() outcome("binomial", rare_variants(600, 400), numeric(400), -3),
+  logistic_total = function() {
+    data <- total_score(400, 300, 5, 0.8)
+    outcome("binomial", data$x, data$beta)
+  },
+  logistic_factor = function() outcome("binomial", equicorrelated(500, 300, 0.6), scattered(300, 5, 1, 1)),
+  clinics = function() {
+    clinic <- sample(40, 800, TRUE)
+    x <- cbind(normal(40, 5)[clinic, ], normal(800, 15))
+    with_shared("binomial", x, replace(numeric(20), 6:7, 0.6), rnorm(40)[clinic], cluster = clinic)
+  },
+  clinics_untold = function() replace(fresh_outcomes$clinics(), "cluster", NULL),
+  sparse_counts = function() outcome("poisson", rare_variants(1000, 200), scattered(200, 3, 1.5, 1), -2),
+  large_counts = function() outcome("poisson", normal(100, 20), leading(20, 0.7, -0.5), 5),
+  daily_counts = function() {
+    x <- over_time(500, 15, 0.8)
+    with_shared("poisson", x, leading(15, 0.6), 0.5 * drop(over_time(500, 2, 0.8)[, 1]))
+  },
+  few_deaths = function() {
+    data <- outcome("cox", rare_variants(800, 200), scattered(200, 2, 2, 1))
+    replace(data, "y", list(survival::Surv(pmin(data$y[, 1], 2), data$y[, 1] <= 2 & data$y[, 2])))
+  },
+  cox_controls = function() outcome("cox", equicorrelated(250, 30, 0.5), scattered(30, 6, 0.6)),
+  affected_siblings = function() {
+    data <- siblings(600, 900, 3, 1.2)
+    noise <- data$y - drop(data$x %*% data$beta)
+    with_shared("binomial", data$x, data$beta, 2 * noise - 0.6 * sum(data$beta))
+  }
+)

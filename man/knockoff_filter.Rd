@@ -20,7 +20,10 @@ knockoff_filter(
   draws = NULL,
   covariates = NULL,
   cluster = NULL,
-  robust = TRUE
+  robust = TRUE,
+  family = NULL,
+  offset = NULL,
+  strata = NULL
 )
 
 \method{as.data.frame}{signlasso_knockoff}(x, row.names = NULL, optional = FALSE, ...)
@@ -72,6 +75,13 @@ name a column, as \code{weights} can.}
 \item{robust}{Whether to allow for the noise that the data show. If \code{FALSE}, noise is
 taken as normal and independent, with variance inversely proportional to \code{weights}.}
 
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
+three. By default the response decides: see \link{signlasso-outcomes}.}
+
+\item{offset}{A known term of the linear predictor. It may be in the formula instead.}
+
+\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+
 \item{row.names, optional}{Not used.}
 }
 \value{
@@ -101,6 +111,9 @@ Knockoffs mislead when rows with larger \code{x} have larger noise, or share the
 So unless you give \code{covariance}, \code{mean} or \code{knockoffs}, the rows are first filtered
 for what \code{\link[=recover_signs]{recover_signs()}} finds, and scaled by a smooth model of their variance. If
 that does not even the noise out, the call is refused.
+
+A yes/no, count or survival outcome is replaced by a numeric one: the working response of
+the model that \code{\link[=recover_signs]{recover_signs()}} chooses, or its residual if the rows are not filtered.
 
 \code{covariates} are regressed out of \code{x}, \code{y} and the knockoffs. A \code{covariance} is then
 that of \code{x} given them.

@@ -19,7 +19,11 @@ recover_signs(
   covariates = NULL,
   cluster = NULL,
   robust = TRUE,
-  covariance = NULL
+  covariance = NULL,
+  family = NULL,
+  offset = NULL,
+  strata = NULL,
+  kinship = NULL
 )
 
 \method{as.data.frame}{signlasso_signs}(x, row.names = NULL, optional = FALSE, ...)
@@ -58,6 +62,16 @@ taken as normal and independent, with variance inversely proportional to \code{w
 
 \item{covariance}{For the thresholded estimators, the covariance of the rows of
 \code{x}. By default it is estimated.}
+
+\item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
+three. By default the response decides: see \link{signlasso-outcomes}.}
+
+\item{offset}{A known term of the linear predictor. It may be in the formula instead.}
+
+\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+
+\item{kinship}{A matrix of how related the rows are, in any unit. It is matched by name if
+both it and the rows have names.}
 
 \item{row.names, optional}{Not used.}
 
@@ -120,11 +134,18 @@ printout says which were:\tabular{ll}{
    Neighbouring rows \tab An autoregression, by restricted likelihood, filters \code{x} and \code{y}. \cr
    Clusters \tab The CR2 sandwich, for \code{cluster} or for rows on which a column is constant. \cr
    Copied rows \tab Exact copies of a row with continuous values count once. \cr
+   Relatives, or many tiny effects \tab A mixed model on \code{kinship}, or else on the rows of \code{x}. \cr
 }
 
 
 Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}.
+A background is filtered out, by restricted likelihood, for a numeric response on up to
+5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
+but finds less. Where every column is controlled for, only \code{kinship} can show one.
+
+For yes/no, count and survival outcomes see \link{signlasso-outcomes}. A logical or 0/1 response
+is a yes or a no here, unless \code{family = "gaussian"}.
 }
 
 \section{What the claim rests on}{

@@ -17,7 +17,7 @@
 \usage{
 \method{coef}{signlasso_fit}(object, ...)
 
-\method{predict}{signlasso_fit}(object, newdata, ..., covariates = NULL)
+\method{predict}{signlasso_fit}(object, newdata, ..., covariates = NULL, type = "link", offset = NULL)
 
 \method{fitted}{signlasso_fit}(object, ...)
 
@@ -52,6 +52,11 @@ rows are used.}
 \item{covariates}{The fit's covariates for the new rows,
 unless \code{newdata} holds them by name.}
 
+\item{type}{\code{"link"}, the linear predictor; \code{"response"}, the mean, which for Cox's model
+is the hazard over that of a row of zeros; or for a yes/no outcome, \code{"class"}.}
+
+\item{offset}{The offset of the new rows, unless \code{newdata} holds what it was made of.}
+
 \item{formula.}{Changes to the formula, as in \code{\link[=update.formula]{update.formula()}}.}
 
 \item{evaluate}{Whether to fit, or only return the call.}
@@ -59,7 +64,8 @@ unless \code{newdata} holds them by name.}
 \value{
 \code{coef()} gives the intercept and then one coefficient for each
 predictor, in the units of the data. \code{predict()}, \code{fitted()} and
-\code{residuals()} give one value for each row. For a path, each result is a
+\code{residuals()} give one value for each row: the last two are the mean, and the response
+less that, or for Cox's model the martingale residual. For a path, each result is a
 matrix with a column for each model. \code{summary()} tabulates the non-zero
 coefficients, or a path's knots. \code{nobs()} counts the rows that were used
 and have any weight. \code{deviance()}, \code{df.residual()}, \code{sigma()} and \code{weights()} are

@@ -1,6 +1,6 @@
 //! The parts that several requests share.
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::memory;
 use crate::request::{Field, Indices, Numbers, expected};
 use extendr_api::prelude::*;
@@ -11,6 +11,7 @@ use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::{Column, Design, Response, Rows};
 use signlasso_core::family::{self, Law, Times};
 use signlasso_core::knockoff::Moments;
+use signlasso_core::linalg;
 use signlasso_core::noise::Clusters;
 use signlasso_core::signs::Settings;
 use signlasso_core::solve::{Kind, Knots, Options, Position};
@@ -58,14 +59,17 @@ request!(Periods { start: Numbers, stop: Numbers, stratum: Numbers });
 request!(Likelihood { family: Law, offset: Option<Numbers>, trials: Option<Numbers>, times: Option<Periods> });
 
 impl Data {
-    pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
+    pub fn rows(&self) -> Rows {
         let rows = Rows {
             unseen: self.unseen_rows,
             ..Rows::new(self.y.len(), self.weights, self.intercept)
         };
         let trials = self.likelihood.as_ref().and_then(|likelihood| likelihood.trials);
-        let rows = trials.map(|trials| rows.reweighted(|i| trials[i])).unwrap_or(rows);
-        Ok(Design::new(columns(&self.x, self.y.len())?, rows, runtime)?)
+        trials.map(|trials| rows.reweighted(|i| trials[i])).unwrap_or(rows)
+    }
+
+    pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
+        Ok(Design::new(columns(&self.x, self.y.len())?, self.rows(), runtime)?)
     }
 
     pub fn outcome(&self) -> family::Outcome {
@@ -147,16 +151,25 @@ impl Field for Seed {
     }
 }
 
-request!(Inference { fwer: f64, terms: Option<Indices>, clusters: Option<Indices>, robust: bool });
+request!(Inference { fwer: f64, terms: Option<Indices>, clusters: Option<Indices>, robust: bool, kinship: Option<Numbers> });
 
 impl Inference {
-    pub fn settings(&self, data: &Data) -> Settings<'_> {
-        Settings {
+    pub fn settings(&self, data: &Data, design: &Design) -> Outcome<Settings<'_>> {
+        let size = design.height();
+        let kinship = |values: Numbers| {
+            let view =
+                expected(ArrayView2::from_shape((size, size).f(), values).ok(), "a square matrix")?;
+            Ok::<_, Failure>(linalg::from_fn(size, size, |i, j| view[(i, j)])?.into())
+        };
+        Ok(Settings {
             fwer: self.fwer,
             predictors: data.predictors,
             terms: self.terms.as_ref().map(|terms| &terms.0[..]),
             clusters: self.clusters.as_ref().map(|ids| Clusters::new(ids.0.iter())),
             is_robust: self.robust,
-        }
+            kinship: self.kinship.map(kinship).transpose()?,
+            events: data.likelihood.as_ref().map(|_| data.outcome().events(design.rows())),
+            has_case_weights: data.weights.is_some(),
+        })
     }
 }

@@ -88,6 +88,7 @@ fn describe_fault(fault: Fault) -> List {
             ("x", "has columns so nearly collinear that no knockoffs can be built.")
         }
         Fault::NotACovariance => ("covariance", "must be symmetric and positive semi-definite."),
+        Fault::NotAKinship => ("kinship", "is far from positive semi-definite."),
         Fault::NotACorrelation => ("correlation", "is far from positive semi-definite."),
         Fault::DependentPattern => (
             "signs",

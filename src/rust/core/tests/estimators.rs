@@ -7,11 +7,11 @@ use nalgebra::{DMatrix, DVector};
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
 use signlasso_core::data::Adjusted;
+use signlasso_core::family::Outcome;
 use signlasso_core::knockoff::{self, Combination, Comparison, Construction, Method};
 use signlasso_core::solve::Options;
 use signlasso_core::study::{self, Replicates};
 use signlasso_core::theory::{Pattern, SignedSupport};
-use signlasso_core::family::Outcome;
 use signlasso_core::tune::{self, CrossValidation, Pursuit};
 
 fn least_squares(x: &DMatrix<f64>, y: &DVector<f64>) -> DVector<f64> {
@@ -24,7 +24,15 @@ fn leaving_one_out_at_no_penalty_is_the_press_statistic() {
     let folds: Vec<usize> = (0..30).collect();
     let (outcome, folds) = (Outcome::gaussian(y.clone()), tune::held_out_rows(&folds));
     let (design, measure) = (design(&x, true), tune::Measure::Deviance);
-    let curve = CrossValidation { design, outcome: &outcome, folds, measure, tolerance: 1e-3, runtime: &runtime }.run(&Options::LASSO, Some(&[0.0]));
+    let curve = CrossValidation {
+        design,
+        outcome: &outcome,
+        folds,
+        measure,
+        tolerance: 1e-3,
+        runtime: &runtime,
+    }
+    .run(&Options::LASSO, Some(&[0.0]));
     let (x, y) = (plain(&x).insert_column(0, 1.0), DVector::from_vec(y));
     let hat = &x * x.tr_mul(&x).try_inverse().unwrap() * x.transpose();
     let residual = &y - &x * least_squares(&x, &y);

@@ -3,7 +3,7 @@
 use crate::arguments::{Data, Inference, Known};
 use crate::failure::Outcome;
 use crate::output::{self, indices, integers, numbers};
-use crate::request::Numbers;
+use crate::request::{Numbers, expected};
 use extendr_api::prelude::*;
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
@@ -12,7 +12,8 @@ use signlasso_core::knockoff::{
     self, Combination, Comparison, Construction, Knockoffs, Method, Statistic, Thresholded,
 };
 use signlasso_core::linalg::Columns;
-use signlasso_core::model::LeastSquares;
+use signlasso_core::model;
+use signlasso_core::signs::Selector;
 
 choice!(Method { "mvr" => Mvr, "sdp" => Sdp, "equi" => Equi });
 choice!(Combination { "e_values" => EValues, "majority" => Majority });
@@ -43,8 +44,9 @@ request!(Whiten { data: Data, settings: Inference });
 
 /// An empty list if the noise is plain as it is.
 pub fn whiten(Whiten { data, settings }: Whiten, runtime: &Runtime) -> Outcome<List> {
+    let design = data.design(runtime)?;
     let Some(whitened) =
-        knockoff::whiten(&data.design(runtime)?, data.y, settings.settings(&data), runtime)?
+        knockoff::whiten(&design, data.y, settings.settings(&data, &design)?, runtime)?
     else {
         return Ok(List::new(0));
     };
@@ -53,6 +55,14 @@ pub fn whiten(Whiten { data, settings }: Whiten, runtime: &Runtime) -> Outcome<L
         y = numbers(&whitened.y)?,
         allowed = output::allowances(&whitened.allowances)?
     ))
+}
+
+pub fn working_response(Whiten { data, settings }: Whiten, runtime: &Runtime) -> Outcome<List> {
+    let design = data.design(runtime)?;
+    let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
+    let y =
+        expected(selector.analyse_outcome(&data.outcome())?.working_response()?, "a likelihood")?;
+    Ok(list!(y = numbers(&y)?))
 }
 
 request!(Build { data: Data, plan: Plan, seed: Seed });
@@ -118,8 +128,8 @@ pub fn select_by_knockoffs(
         |draw: &Draw| Comparison { statistics: draw.statistics.into(), signs: draw.signs.into() };
     let selection =
         knockoff::select(&draws.iter().map(owned).collect::<Vec<_>>(), fdr, combination, runtime)?;
-    let (design, response) = data.problem(runtime)?;
-    let model: Vec<usize> =
+    let design = data.design(runtime)?;
+    let columns: Vec<usize> =
         (data.predictors..design.width()).chain(selection.selected.iter().copied()).collect();
     Ok(list!(
         selected = indices(selection.selected)?,
@@ -128,7 +138,7 @@ pub fn select_by_knockoffs(
         e_value = numbers(&selection.e_values)?,
         least_fdr = selection.least_level,
         knots =
-            output::estimates(&[LeastSquares::new(&design, &response, &model, runtime)?.estimate])?,
+            output::estimates(&[model::unpenalised(&design, &data.outcome(), &columns, runtime)?])?,
         statistic = numbers(&selection.statistics)?,
         direction = integers(&selection.signs)?
     ))

@@ -65,9 +65,31 @@ pub fn predictions(
 request!(Refit { data: Data, models: Models });
 
 pub fn refit(Refit { data, models }: Refit, runtime: &Runtime) -> Outcome<List> {
-    let (design, response) = data.problem(runtime)?;
+    let design = data.design(runtime)?;
     let (knots, _) = models.knots.checked(design.width())?;
-    Ok(output::estimates(&model::refit(&design, &response, knots, &models.positions()?, runtime)?)?)
+    Ok(output::estimates(&model::refit(
+        &design,
+        &data.outcome(),
+        knots,
+        &models.positions()?,
+        runtime,
+    )?)?)
+}
+
+request!(Assess { data: Data, links: Numbers });
+
+/// Each model's deviance, and each row's response less what that model expects of it.
+pub fn assess(Assess { data, links }: Assess, _: &Runtime) -> Outcome<List> {
+    let (rows, models) = (data.rows(), links.chunks_exact(data.y.len()));
+    let family = data.outcome().family(&rows);
+    let expansions: Vec<_> = models.map(|links| family.expand(links)).collect();
+    let fill = |k: usize, target: &mut [f64]| {
+        target.copy_from_slice(&rows.unweigh(&rows.unweigh(&expansions[k].scores)))
+    };
+    Ok(list!(
+        deviance = each(&expansions, |expansion| 2.0 * expansion.loss)?,
+        residuals = output::matrix_by_columns(rows.count, expansions.len(), fill)?
+    ))
 }
 
 request!(Criteria {

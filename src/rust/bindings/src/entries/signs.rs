@@ -18,8 +18,8 @@ pub fn refit_signs(
     runtime: &Runtime,
 ) -> Outcome<List> {
     let design = data.design(runtime)?;
-    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
-    let mut analysis = selector.analyse(data.y)?;
+    let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
+    let mut analysis = selector.analyse_outcome(&data.outcome())?;
     let location = analysis.locate(coverage)?;
     Ok(list!(
         recovery = describe(&analysis.recover(&location.groups)?)?,
@@ -32,8 +32,8 @@ pub fn locate_effects(
     runtime: &Runtime,
 ) -> Outcome<List> {
     let design = data.design(runtime)?;
-    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
-    describe_location(&selector.analyse(data.y)?.locate(coverage)?)
+    let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
+    describe_location(&selector.analyse_outcome(&data.outcome())?.locate(coverage)?)
 }
 
 fn describe_location(Location { signs, error, groups }: &Location) -> Outcome<List> {
@@ -54,8 +54,10 @@ request!(TestSets { data: Data, settings: Inference, sets: Vec<Indices> });
 /// The evidence on any sets of predictors, chosen or not.
 pub fn test_sets(TestSets { data, settings, sets }: TestSets, runtime: &Runtime) -> Outcome<List> {
     let design = data.design(runtime)?;
-    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
-    let evidence = selector.analyse(data.y)?.test(sets.into_iter().map(|set| set.0).collect())?;
+    let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
+    let evidence = selector
+        .analyse_outcome(&data.outcome())?
+        .test(sets.into_iter().map(|set| set.0).collect())?;
     Ok(list!(
         estimate = each(&evidence, |evidence| evidence.estimate)?,
         std_error = each(&evidence, |evidence| evidence.standard_error)?,
@@ -81,7 +83,7 @@ pub fn threshold_signs(request: ThresholdSigns, runtime: &Runtime) -> Outcome<Li
     let (design, moments) = (data.design(runtime)?, known.moments(data.predictors)?);
     let thresholded =
         Thresholded::new(&design, data.y, moments, true, (settings.fwer, seed), runtime)?;
-    let selector = Selector::new(&design, settings.settings(&data), runtime)?;
+    let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
     describe(&thresholded.recover(&selector, data.y, base)?)
 }
 

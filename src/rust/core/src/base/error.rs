@@ -45,6 +45,7 @@ pub enum Fault {
     TooCollinearForKnockoffs,
     NotACovariance,
     NotACorrelation,
+    NotAKinship,
     DependentColumn {
         column: usize,
     },

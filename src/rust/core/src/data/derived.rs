@@ -51,6 +51,12 @@ impl Design<'_> {
         Design::new(columns, self.rows.with_weights(weights), runtime)
     }
 
+    /// The same design, as part of a study with this many more rows.
+    pub fn with_unseen(mut self, unseen: usize) -> Self {
+        self.rows.unseen = unseen;
+        self
+    }
+
     /// This design centred and scaled afresh without the listed rows, which increase.
     pub fn without_rows(&self, held_out: &[usize], runtime: &Runtime) -> Result<Design<'_>> {
         let mut kept = vec![1.0; self.height()];

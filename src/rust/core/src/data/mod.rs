@@ -44,6 +44,13 @@ pub struct Response {
     pub scaling: Scaling,
 }
 
+impl Response {
+    /// Stands for a likelihood's links, which are neither centred nor scaled.
+    pub fn of_links() -> Self {
+        Self { values: Vec::new(), scaling: Scaling::UNIT }
+    }
+}
+
 /// A vector made ready for inner products with many columns.
 pub struct Probe<'v, T: Operand = f64>(Cow<'v, [T]>);
 

@@ -78,6 +78,12 @@ impl Outcome {
         Self { law: self.law, y: pick(&self.y), offsets: self.offsets.as_ref().map(pick), times }
     }
 
+    /// The rarer of a yes and a no, or the events or counts, in rows that have a weight of one.
+    pub fn events(&self, rows: &Rows) -> f64 {
+        let events: f64 = self.y.iter().enumerate().map(|(i, y)| rows.weight(i) * y).sum();
+        if self.law == Law::Binomial { events.min(rows.total - events) } else { events }
+    }
+
     /// Whether a likelihood on these rows has a finite intercept, and anything to explain.
     pub fn is_informative(&self, rows: &Rows) -> bool {
         let any = |test: fn(f64) -> bool| {

@@ -39,11 +39,12 @@ pub fn whiten(
     let (dependence, (mut fitted, mut residual)) =
         (&analysis.dependence, (analysis.fitted_to(design), analysis.residual().to_vec()));
     let mut filters: Vec<Filter> = dependence.filter.iter().cloned().collect();
-    if dependence.serial_filter().is_none() {
+    if dependence.tested_filter().is_none() {
         filters.iter().for_each(|filter| filter.apply(&mut residual));
     }
     let mut allowances = Allowances {
         serial: dependence.is_serial,
+        background: dependence.heritability,
         clusters: dependence
             .clusters
             .as_ref()
@@ -102,7 +103,7 @@ fn apply(filter: &Filter, design: &Design, y: &[f64], allowances: Allowances) ->
             .write(0, x.col_mut(j), |value| f64::from(design.varies(j)) * (value - mean));
     }
     x.col_mut(design.width()).fill(1.0);
-    (0..x.ncols()).for_each(|j| filter.apply(x.col_mut(j)));
+    filter.apply_to_columns(&mut x);
     let mean = design.response(y)?.scaling.mean();
     let mut y: Vec<f64> = y.iter().map(|value| value - mean).collect();
     filter.apply(&mut y);

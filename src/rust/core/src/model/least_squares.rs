@@ -5,7 +5,6 @@ use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response, Span};
 use crate::linalg::norm;
-use crate::solve::{Knots, Position};
 
 pub struct LeastSquares {
     pub estimate: Estimate,
@@ -27,19 +26,4 @@ impl LeastSquares {
         let sigma = norm(&residual) * response.scaling.norm / (freedom as f64).sqrt();
         Ok(Self { estimate: Estimate::new(design, response, terms)?, sigma })
     }
-}
-
-/// Least squares on the columns that are in the model at each position.
-pub fn refit(
-    design: &Design,
-    response: &Response,
-    knots: Knots,
-    positions: &[Position],
-    runtime: &Runtime,
-) -> Result<Vec<Estimate>> {
-    runtime.map(positions.iter(), positions.len() * design.stored(), |&position| {
-        let coefficients = knots.coefficients(position, design.width());
-        let support: Vec<usize> = (0..design.width()).filter(|&j| coefficients[j] != 0.0).collect();
-        Ok(LeastSquares::new(design, response, &support, runtime)?.estimate)
-    })
 }

@@ -1,13 +1,17 @@
-//! Single linear models: least squares, predictions and information criteria.
+//! Single models: least squares, maximum likelihood, predictions and information criteria.
 
 mod criteria;
 mod least_squares;
+mod likelihood;
 mod prediction;
+mod refit;
 mod regression;
 
 pub use criteria::{Criteria, Misfit};
-pub use least_squares::{LeastSquares, refit};
+pub use least_squares::LeastSquares;
+pub use likelihood::{Information, Likelihood, Maximum};
 pub use prediction::{predict, predict_checked, write_coefficients};
+pub use refit::{refit, unpenalised};
 pub use regression::Regression;
 
 use crate::base::error::Result;

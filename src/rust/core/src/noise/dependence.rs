@@ -1,15 +1,16 @@
 //! Chooses among the ways in which rows may share noise.
 
 use super::filter::RestrictedLikelihood;
-use super::{Clusters, Filter, serial};
-use crate::base::error::Result;
+use super::{Background, Clusters, Filter, background, serial};
+use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
+use crate::linalg::Matrix;
 
 /// The range of the logarithm of the clusters' variance over the rows' own.
 const CLUSTER_RATIO: (f64, f64) = (-7.0, 7.0);
 /// A filter makes a dense copy of x, which past this many values is too large to hold.
-const MOST_FILTERED: usize = 400_000_000;
+pub const MOST_FILTERED: usize = 400_000_000;
 
 /// A linear model of the data as they were given.
 pub struct Observed<'a> {
@@ -42,12 +43,58 @@ pub struct Dependence {
     pub clusters: Option<Clusters>,
     /// The share of the noise that a cluster's rows have in common.
     pub correlation: f64,
+    /// The share that is a background, which the filter takes out.
+    pub heritability: Option<f64>,
+    /// One that no filter takes out, so that each test must allow for it.
+    pub background: Option<Background>,
 }
 
 impl Dependence {
-    /// The filter of serial noise. Tests use it too, where other filters only guide the search.
-    pub fn serial_filter(&self) -> Option<&Filter> {
-        self.filter.as_ref().filter(|_| self.is_serial)
+    /// The filter of serial noise or a background. Tests use it too, where others only guide the search.
+    pub fn tested_filter(&self) -> Option<&Filter> {
+        self.filter.as_ref().filter(|_| self.is_serial || self.heritability.is_some())
+    }
+
+    pub fn background_share(&self) -> Option<f64> {
+        self.heritability.or(self.background.as_ref().map(|background| background.share))
+    }
+
+    /// For noise of which some share has this `covariance`.
+    pub fn of_relatives(
+        observed: &Observed,
+        covariance: &Matrix,
+        given: Option<&Clusters>,
+    ) -> Result<Self> {
+        let fitted = background::fit(&observed.likelihood()?, covariance, observed.runtime)?;
+        let (filter, share) = fitted.ok_or(Fault::NotAKinship)?;
+        Ok(Self {
+            filter: Some(filter),
+            heritability: Some(share),
+            clusters: given.cloned(),
+            ..Self::default()
+        })
+    }
+
+    /// What `estimate` finds, with no filter: serial noise gives stretches of rows as clusters.
+    pub fn as_clusters(
+        observed: &Observed,
+        given: Option<&Clusters>,
+        suspects: &[usize],
+    ) -> Result<Self> {
+        let mut found = Self::detect(observed, given, suspects)?;
+        if found.filter.take().is_some() {
+            found.clusters = Some(stretches(observed.design.height(), 1));
+        }
+        Ok(found)
+    }
+
+    fn detect(observed: &Observed, given: Option<&Clusters>, suspects: &[usize]) -> Result<Self> {
+        let clusters = given.cloned().or_else(|| Clusters::find(observed, suspects));
+        // Clusters allow for any dependence within them, but not for one that runs across them.
+        let may_be_serial = given.is_none()
+            && clusters.as_ref().is_none_or(|clusters| clusters.are_linked(observed.residual));
+        let filter = if may_be_serial { serial::fit(observed)? } else { None };
+        Ok(Self { is_serial: filter.is_some(), filter, clusters, ..Self::default() })
     }
 
     /// Without `given` clusters, looks for them in the ties of the `suspects`.
@@ -56,13 +103,7 @@ impl Dependence {
         given: Option<&Clusters>,
         suspects: &[usize],
     ) -> Result<Self> {
-        let design = observed.design;
-        let clusters = given.cloned().or_else(|| Clusters::find(observed, suspects));
-        // Clusters allow for any dependence within them, but not for one that runs across them.
-        let may_be_serial = given.is_none()
-            && clusters.as_ref().is_none_or(|clusters| clusters.are_linked(observed.residual));
-        let filter = if may_be_serial { serial::fit(observed)? } else { None };
-        let mut found = Self { is_serial: filter.is_some(), filter, clusters, correlation: 0.0 };
+        let (design, mut found) = (observed.design, Self::detect(observed, given, suspects)?);
         if !found.is_serial && (found.clusters.is_some() || design.rows().weights.is_some()) {
             let likelihood = observed.likelihood()?;
             // Weights are as often sampling weights, which say nothing of the noise.
@@ -86,11 +127,15 @@ impl Dependence {
         if design.height() * design.width() > MOST_FILTERED {
             found.filter = None;
             if found.is_serial {
-                // Long stretches of rows are nearly independent of each other.
-                let length = design.height().isqrt() * 4;
-                found.clusters = Some(Clusters::new((0..design.height()).map(|i| i / length)));
+                found.clusters = Some(stretches(design.height(), 4));
             }
         }
         Ok(found)
     }
+}
+
+/// Long stretches of rows are nearly independent of each other. These are a multiple of the root of
+/// the rows' number long.
+fn stretches(rows: usize, multiple: usize) -> Clusters {
+    Clusters::new((0..rows).map(|i| i / (rows.isqrt() * multiple)))
 }

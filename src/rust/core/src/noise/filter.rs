@@ -2,9 +2,10 @@
 
 use super::Clusters;
 use crate::base::error::{Result, ensure_memory};
-use crate::base::runtime::Runtime;
+use crate::base::runtime::{Runtime, blocks};
 use crate::data::{Column, Design, Response, Rows};
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
+use std::sync::Arc;
 
 /// Acts on weighted vectors, as a design loads them.
 #[derive(Clone)]
@@ -24,6 +25,8 @@ pub enum Filter {
         clusters: Clusters,
         ratio: f64,
     },
+    /// For any covariance, by its factor.
+    Whitener(Arc<Cholesky>),
     Chain(Vec<Filter>),
 }
 
@@ -55,7 +58,18 @@ impl Filter {
                     rows.iter().for_each(|&i| values[i] -= shift);
                 }
             }
+            Self::Whitener(factor) => factor.solve_lower(values),
             Self::Chain(filters) => filters.iter().for_each(|filter| filter.apply(values)),
+        }
+    }
+
+    pub fn apply_to_columns(&self, matrix: &mut Matrix) {
+        match self {
+            Self::Whitener(factor) => factor.solve_lower_columns(matrix),
+            Self::Chain(filters) => {
+                filters.iter().for_each(|filter| filter.apply_to_columns(matrix))
+            }
+            _ => (0..matrix.ncols()).for_each(|k| self.apply(matrix.col_mut(k))),
         }
     }
 
@@ -76,6 +90,7 @@ impl Filter {
             Self::Intercepts { clusters, ratio } => {
                 clusters.members().map(|rows| (ratio * rows.len() as f64).ln_1p()).sum()
             }
+            Self::Whitener(factor) => factor.log_determinant(),
             Self::Chain(filters) => filters.iter().map(|filter| filter.log_determinant(rows)).sum(),
         }
     }
@@ -89,24 +104,33 @@ impl Filter {
         runtime: &Runtime,
     ) -> Result<(Design<'static>, Response)> {
         const LEAST_CONSTANT: f64 = 1e-9;
+        const AT_ONCE: usize = 128;
         let height = design.height();
         ensure_memory(height as f64 * design.width() as f64)?;
         let constant = design.rows().constant().map(|mut constant| {
             self.apply(&mut constant);
             constant.iter().map(|c| c.abs().max(LEAST_CONSTANT).copysign(*c)).collect::<Vec<f64>>()
         });
-        let filtered = |mut values: Vec<f64>| {
-            self.apply(&mut values);
+        let divided = |values: &[f64]| {
+            let mut values = values.to_vec();
             values.iter_mut().zip(constant.iter().flatten()).for_each(|(x, c)| *x /= c);
             values
         };
-        let column = |j: usize| Ok(Column::Real(filtered(design.unit_column(j)).into()));
-        let columns = runtime.map(0..design.width(), 8 * height * design.width(), column)?;
+        let parts =
+            runtime.map(blocks(design.width(), AT_ONCE), 8 * height * design.width(), |block| {
+                let mut loaded = design.load_all(block)?;
+                self.apply_to_columns(&mut loaded);
+                Ok((0..loaded.ncols())
+                    .map(|k| Column::Real(divided(loaded.col(k)).into()))
+                    .collect::<Vec<_>>())
+            })?;
+        let (columns, mut y) = (parts.into_iter().flatten().collect(), response.values.clone());
+        self.apply(&mut y);
         let weights =
             constant.as_ref().map(|constant| constant.iter().map(|c| c * c).collect::<Vec<f64>>());
         let rows = Rows::new(height, weights.as_deref(), design.rows().intercept);
         let design = Design::new(columns, rows, runtime)?;
-        let response = design.response(&filtered(response.values.clone()))?;
+        let response = design.response(&divided(&y))?;
         Ok((design, response))
     }
 }
@@ -138,7 +162,7 @@ impl<'a> RestrictedLikelihood<'a> {
 
     fn factor(&self, filter: &Filter) -> Result<Option<Cholesky>> {
         let mut filtered = self.values.clone();
-        (0..filtered.ncols()).for_each(|k| filter.apply(filtered.col_mut(k)));
+        filter.apply_to_columns(&mut filtered);
         Cholesky::new(linalg::cross_product(filtered.view(), self.runtime)?, self.runtime)
     }
 
@@ -171,27 +195,36 @@ impl<'a> RestrictedLikelihood<'a> {
             + filter.log_determinant(rows))
     }
 
-    /// The point of a range with the least deviance, by golden section, and that deviance.
+    /// The point of a range with the least deviance, and that deviance.
     pub fn minimize(
         &self,
-        (mut low, mut high): (f64, f64),
+        range: (f64, f64),
         filter: impl Fn(f64) -> Filter,
     ) -> Result<(f64, f64)> {
-        const GOLDEN: f64 = 0.381_966_011_250_105;
         // Parameters are on logarithmic scales, where this is well within their sampling error.
         const PRECISION: f64 = 0.02;
-        let point = |at: f64| self.deviance(&filter(at)).map(|deviance| (at, deviance));
-        let mut best: (f64, f64) = point(low + GOLDEN * (high - low))?;
-        while high - low > PRECISION {
-            let far = if best.0 - low > high - best.0 { low } else { high };
-            let mut other: (f64, f64) = point(best.0 + GOLDEN * (far - best.0))?;
-            if other.1 < best.1 {
-                (best, other) = (other, best);
-            }
-            if other.0 < best.0 { low = other.0 } else { high = other.0 }
-        }
-        Ok(best)
+        golden_section(range, PRECISION, |at| self.deviance(&filter(at)))
     }
+}
+
+/// The point of a range with the least value, and that value.
+pub fn golden_section(
+    (mut low, mut high): (f64, f64),
+    precision: f64,
+    value: impl Fn(f64) -> Result<f64>,
+) -> Result<(f64, f64)> {
+    const GOLDEN: f64 = 0.381_966_011_250_105;
+    let point = |at: f64| value(at).map(|value| (at, value));
+    let mut best: (f64, f64) = point(low + GOLDEN * (high - low))?;
+    while high - low > precision {
+        let far = if best.0 - low > high - best.0 { low } else { high };
+        let mut other: (f64, f64) = point(best.0 + GOLDEN * (far - best.0))?;
+        if other.1 < best.1 {
+            (best, other) = (other, best);
+        }
+        if other.0 < best.0 { low = other.0 } else { high = other.0 }
+    }
+    Ok(best)
 }
 
 /// The correlation of a centred vector with itself, this many rows later.

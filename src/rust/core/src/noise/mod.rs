@@ -1,5 +1,6 @@
 //! Noise as data really have it: unequal, heavy-tailed, and shared between rows.
 
+mod background;
 mod clusters;
 mod copies;
 mod dependence;
@@ -9,9 +10,10 @@ mod serial;
 mod shape;
 mod variance;
 
+pub use background::{Background, Kinship, row_products};
 pub use clusters::Clusters;
 pub use copies::copied_rows;
-pub use dependence::{Dependence, Observed};
+pub use dependence::{Dependence, MOST_FILTERED, Observed};
 pub use filter::Filter;
 pub use sandwich::{ClusterAdjustments, Sandwich};
 pub use shape::{follows_fit, follows_shares, is_heavy_tailed, normal_scores, ranked};

@@ -1,24 +1,23 @@
 //! One response's models: the search, the noise that it leaves, and the controls for every test.
 
+use super::criterion::Criterion;
 use super::evidence::{Evidence, NOISELESS, Noise};
+use super::likelihood::Fitted;
 use super::model::Model;
 use super::neighbours::neighbours;
-use super::space::Space;
+use super::selection::Selection;
 use super::test::{Base, Hypothesis, Tester};
 use super::{Selector, search};
-use crate::base::distributions::{f_tail, holm};
+use crate::family::Outcome;
+
 use crate::base::error::Result;
 use crate::data::{Design, Response};
-use crate::linalg::dot;
+use crate::linalg::{dot, normalize, scale};
 use crate::noise::{Dependence, Observed};
 
 /// A search on dependent rows picks false columns, which hide some of the dependence. So the two
 /// are estimated in turn, this many times at most.
 const MOST_ROUNDS: usize = 3;
-/// A principal component is controlled for on this slight a sign that it bears on the response.
-const COMPONENT_STATISTIC: f64 = 2.0;
-/// In a wider design, only the chosen columns are looked at for clusters.
-const MOST_SUSPECTS: usize = 128;
 
 pub struct Analysis<'a> {
     pub selector: &'a Selector<'a>,
@@ -28,86 +27,9 @@ pub struct Analysis<'a> {
     pub selection: Selection<'a>,
     /// Every test's controls, fitted on the rows that the tests use.
     pub base: Base,
+    /// With one, the selection is on its weighted problem, and `base` only lists the controls.
+    pub likelihood: Option<Fitted<'a>>,
     plain_model: Option<Model>,
-}
-
-/// What a search finds, on rows whose noise is as white as is known.
-pub struct Selection<'a> {
-    pub space: Space<'a>,
-    /// The search's own model, which may hold reference levels and components.
-    pub searched: Model,
-    /// The whole terms of that model, and the components that bear on the response.
-    pub controls: Model,
-    /// Least squares on every predictor, if that is possible.
-    full: Option<Base>,
-}
-
-/// The classical p-value of each predictor in a model.
-pub fn classical_p_values(base: &Base, design: &Design, predictors: usize) -> Vec<(usize, f64)> {
-    let freedom = base.regression.freedom(design) as f64;
-    let own = base.statistics(design).filter(|&(j, _)| j < predictors);
-    own.map(|(j, statistic)| (j, f_tail(statistic * statistic, 1.0, freedom))).collect()
-}
-
-impl<'a> Selection<'a> {
-    fn new(selector: &'a Selector<'a>, mut design: Design<'a>, response: Response) -> Result<Self> {
-        let Selector { ref dictionary, ref criterion, runtime, .. } = *selector;
-        let mut full = None;
-        if selector.fits_all {
-            design.hold_gram(runtime)?;
-            full = Some(Base::new(&design, &response, &selector.all_columns(), runtime)?);
-        }
-        let mut space = Space::new(dictionary, design, response, runtime)?;
-        let width = space.design.width();
-        // Many effects of one size hide from a search, but not from the full model.
-        let p_values = full
-            .as_ref()
-            .map(|full| classical_p_values(full, &space.design, dictionary.predictors));
-        let (columns, p_values): (Vec<usize>, Vec<f64>) = p_values.into_iter().flatten().unzip();
-        let passing = columns
-            .into_iter()
-            .zip(holm(&p_values, criterion.tests))
-            .filter(|&(_, p)| p <= criterion.level);
-        let passing: Vec<usize> = passing.map(|(j, _)| j).collect();
-        let mut searched = if selector.controls_all {
-            search::improved(&mut space, criterion, &passing, width)?
-        } else {
-            search::best_model(&mut space, criterion, width)?
-        };
-        let mut kept = searched.chosen().to_vec();
-        if passing.iter().any(|j| !kept.contains(j)) {
-            kept.extend(&passing);
-            searched = search::improved(&mut space, criterion, &kept, width)?;
-            kept = [searched.chosen(), &passing].concat();
-        }
-        let mut listed = dictionary.whole_terms(&kept);
-        let bears = |&l: &usize| {
-            searched.position(l).is_some()
-                || searched.entry_statistic(l).abs() > COMPONENT_STATISTIC
-        };
-        listed.extend(dictionary.components.clone().filter(bears));
-        let is_same = listed.len() == searched.size()
-            && listed.iter().all(|&j| searched.position(j).is_some());
-        let controls = if is_same { searched.clone() } else { space.fit(&listed)? };
-        Ok(Self { space, searched, controls, full })
-    }
-
-    /// The controls, fitted on the rows that were searched or else on those `given`.
-    fn base(&mut self, selector: &Selector, given: Option<&Response>) -> Result<Base> {
-        if let Some(full) = self.full.take_if(|_| selector.controls_all && given.is_none()) {
-            return Ok(full);
-        }
-        let columns = if selector.controls_all {
-            selector.all_columns()
-        } else {
-            self.controls.columns.clone()
-        };
-        let (design, response) = given
-            .map_or((&self.space.design, &self.space.response), |given| {
-                (&selector.dictionary.design, given)
-            });
-        Base::new(design, response, &columns, selector.runtime)
-    }
 }
 
 impl<'a> Analysis<'a> {
@@ -120,21 +42,34 @@ impl<'a> Analysis<'a> {
         let mut dependence = Dependence { clusters: given.cloned(), ..Dependence::default() };
         for round in 0..MOST_ROUNDS {
             let (columns, residual) = (&base.regression.columns, &base.residual);
-            if !selector.is_robust
+            if !(selector.is_robust || selector.kinship.is_some())
                 || dot(residual, residual) <= NOISELESS
                 || base.regression.freedom(design) < 2
             {
                 break;
             }
-            let everything = dictionary.predictors <= MOST_SUSPECTS;
-            let suspects = if everything {
-                selector.all_columns()
-            } else {
-                [&dictionary.covariates[..], &dictionary.whole_terms(selection.searched.chosen())]
-                    .concat()
-            };
             let observed = Observed { design, y, response: &response, columns, residual, runtime };
-            let found = Dependence::estimate(&observed, given, &suspects)?;
+            let mut found = if dependence.heritability.is_some() || selector.kinship.is_some() {
+                Dependence { clusters: given.cloned(), ..Dependence::default() }
+            } else {
+                Dependence::estimate(
+                    &observed,
+                    given,
+                    &selector.suspects(selection.searched.chosen()),
+                )?
+            };
+            if round == 0 && found.filter.is_none() {
+                let mut standardised = residual.clone();
+                normalize(&mut standardised);
+                scale(&mut standardised, (base.regression.freedom(design) as f64).sqrt());
+                found.background = selector.find_background(&mut selection, &standardised)?;
+            }
+            if (dependence.heritability.is_some() || found.background.is_some())
+                && selector.can_filter_background()
+            {
+                found =
+                    Dependence::of_relatives(&observed, selector.background_covariance()?, given)?;
+            }
             let Some(filter) = &found.filter else {
                 dependence = if round == 0 { found } else { dependence };
                 break;
@@ -147,10 +82,71 @@ impl<'a> Analysis<'a> {
             }
             base = selection.base(selector, Some(&response))?;
         }
-        if dependence.serial_filter().is_some() {
+        if dependence.tested_filter().is_some() {
             base = selection.base(selector, None)?;
         }
-        Ok(Self { selector, response, dependence, selection, base, plain_model: None })
+        Ok(Self {
+            selector,
+            response,
+            dependence,
+            selection,
+            base,
+            likelihood: None,
+            plain_model: None,
+        })
+    }
+
+    pub fn of_likelihood(selector: &'a Selector<'a>, outcome: &Outcome) -> Result<Self> {
+        let Selector { ref dictionary, runtime, .. } = *selector;
+        let (design, given) = (&dictionary.design, selector.clusters.as_ref());
+        let mut fitted = Fitted::new(selector, outcome)?;
+        let mut selection = fitted.select()?;
+        // Survival data are often sorted by time.
+        let y = outcome.times.as_ref().map_or(&outcome.y, |times| &times.stop);
+        let (response, maximum) = (design.response(y)?, &fitted.maximum);
+        let base = Base::new(design, &response, &maximum.columns, runtime)?;
+        let mut dependence = Dependence { clusters: given.cloned(), ..Dependence::default() };
+        if selector.is_robust && !maximum.is_separated {
+            let (columns, residual) =
+                (&base.regression.columns, &design.rows().unweigh(&maximum.expansion.scores));
+            let observed = Observed { design, y, response: &response, columns, residual, runtime };
+            dependence = Dependence::as_clusters(
+                &observed,
+                given,
+                &selector.suspects(selection.searched.chosen()),
+            )?;
+        }
+        if dependence.clusters.is_none() || selector.kinship.is_some() {
+            let mut residual = selection.space.design.rows().unweigh(&maximum.expansion.scores);
+            scale(&mut residual, fitted.dispersion(maximum).sqrt().recip());
+            dependence.background = selector.find_background(&mut selection, &residual)?;
+        }
+        Ok(Self {
+            selector,
+            response,
+            dependence,
+            selection,
+            base,
+            likelihood: Some(fitted),
+            plain_model: None,
+        })
+    }
+
+    /// A numeric response that stands for a likelihood: the chosen model's links plus its scores.
+    pub fn working_response(&self) -> Result<Option<Vec<f64>>> {
+        let Some(fitted) = &self.likelihood else { return Ok(None) };
+        let likelihood = fitted.likelihood();
+        let at = likelihood.finite(
+            likelihood.maximize(&self.selection.controls.columns, Some(&fitted.maximum))?,
+        )?;
+        let mean = at.expansion.total_weight() / at.links.len() as f64;
+        Ok(Some(
+            at.links
+                .iter()
+                .zip(&at.expansion.scores)
+                .map(|(link, score)| link + score / mean)
+                .collect(),
+        ))
     }
 
     /// The best model without components. Those predict y in the tests, but what is reported must be
@@ -162,7 +158,12 @@ impl<'a> Analysis<'a> {
         let model = match self.plain_model.take() {
             Some(model) => model,
             None if searched.chosen().iter().any(|&l| l >= limit) => {
-                search::best_model(space, criterion, limit)?
+                let freedom = space.design.rows().dimension() - dictionary.covariates.len();
+                search::best_model(
+                    space,
+                    &Criterion::new(criterion.level, criterion.tests, freedom),
+                    limit,
+                )?
             }
             None => searched.clone(),
         };
@@ -171,9 +172,9 @@ impl<'a> Analysis<'a> {
         Ok(model)
     }
 
-    /// Serial noise is tested on the filtered rows, and all other kinds on the rows as given.
+    /// Serial noise and a background are tested on the filtered rows, and all other kinds on the rows as given.
     pub fn tested_rows(&self) -> (&Design<'a>, &Response, bool) {
-        if self.dependence.serial_filter().is_some() {
+        if self.dependence.tested_filter().is_some() {
             (&self.selection.space.design, &self.selection.space.response, true)
         } else {
             (&self.selector.dictionary.design, &self.response, false)
@@ -206,6 +207,10 @@ impl<'a> Analysis<'a> {
     /// Estimates are in the caller's units.
     pub fn test_beside(&self, base: &Base, hypotheses: &[Hypothesis]) -> Result<Vec<Evidence>> {
         let Selector { ref dictionary, is_robust, runtime, .. } = *self.selector;
+        if let Some(fitted) = &self.likelihood {
+            let columns = [&base.regression.columns[..], &base.regression.dependent].concat();
+            return fitted.test(&columns, hypotheses, &self.dependence);
+        }
         let (design, response, is_filtered) = self.tested_rows();
         let is_weighted = dictionary.design.rows().weights.is_some();
         let noise = Noise::new(
@@ -237,6 +242,11 @@ impl<'a> Analysis<'a> {
         }
         let (dictionary, Selection { space, controls, .. }) =
             (&self.selector.dictionary, &mut self.selection);
+        // Unequal weights make chance correlations as large as they would be on fewer rows.
+        let weights = space.design.rows().weights.as_ref().filter(|_| self.likelihood.is_some());
+        let rows = weights.map(|weights| {
+            (space.design.rows().total.powi(2) / dot(&weights.values, &weights.values)) as usize
+        });
         // The rest of a term that is not in the model must join it for the search.
         let absent_term = |hypothesis: &Hypothesis| {
             let term = dictionary.term(hypothesis.columns[0]);
@@ -249,8 +259,10 @@ impl<'a> Analysis<'a> {
             for batch in alike.chunks_mut(AT_ONCE) {
                 let columns: Vec<usize> =
                     batch.iter().flat_map(|hypothesis| hypothesis.columns.clone()).collect();
-                let mut found =
-                    neighbours(space, widened.as_ref().unwrap_or(controls), &columns)?.into_iter();
+                let model = widened.as_ref().unwrap_or(controls);
+                let freedom =
+                    rows.map_or(model.freedom, |rows| rows.saturating_sub(model.columns.len() + 1));
+                let mut found = neighbours(space, (model, freedom), &columns)?.into_iter();
                 for hypothesis in batch {
                     hypothesis.controls =
                         found.by_ref().take(hypothesis.columns.len()).flatten().collect();

@@ -80,16 +80,31 @@ impl Evidence {
         }
     }
 
+    /// For predictors that other columns determine.
+    pub fn none() -> Self {
+        Self::new(&[], Variance::Classical, Sandwich { variance: 1.0, rank: 0.0, freedom: 0.0 })
+    }
+
+    /// Multiplies the variance.
+    fn inflate(&mut self, effect: f64) {
+        let classical = self.classical_p_value;
+        self.discount(effect.recip());
+        (self.statistic, self.classical_p_value) = (self.statistic / effect, classical);
+        self.standard_error *= effect.sqrt();
+    }
+
     /// Multiplies the t statistic's square by `share`, for the p-values alone.
     pub fn discount(&mut self, share: f64) {
-        let raised = f_tail(share * self.statistic, self.rank, self.freedom)
-            / f_tail(self.statistic, self.rank, self.freedom);
-        if raised > 1.0 && raised.is_finite() {
-            for p_value in
-                [&mut self.p_value, &mut self.classical_p_value, &mut self.variance_p_value]
-            {
-                *p_value = (*p_value * raised).min(1.0);
-            }
+        let tail = |statistic: f64| f_tail(statistic, self.rank, self.freedom);
+        let (old, new) = (tail(self.statistic), tail(share * self.statistic));
+        for p_value in [&mut self.p_value, &mut self.classical_p_value, &mut self.variance_p_value]
+        {
+            // The old tail may have underflowed.
+            *p_value = if old > 0.0 {
+                (*p_value / old * new).clamp(*p_value, 1.0)
+            } else {
+                p_value.max(new)
+            };
         }
     }
 
@@ -136,7 +151,7 @@ impl<'a> Noise<'a> {
         // An estimated filter leaves a little unequal noise, above all in the first rows.
         let is_unequal = is_robust
             && (dependence.is_serial || noise::follows_fit(&base.residual, &fitted, &row_sizes));
-        let order = dependence.serial_filter().map_or(0, Filter::order);
+        let order = dependence.tested_filter().map_or(0, Filter::order);
         let inflation = 1.0 + 5.0 * order as f64 / base.regression.freedom(design).max(1) as f64;
         let (leverages, basis, adjustments, scores) = Default::default();
         Self {
@@ -180,6 +195,14 @@ impl<'a> Noise<'a> {
         if has_outliers {
             evidence.p_value =
                 evidence.p_value.max(self.rank_p_value(fit, &under_null, &coordinates));
+        }
+        if let Some(background) = &self.dependence.background {
+            evidence.inflate(background.design_effect(
+                self.design,
+                self.design.rows(),
+                &fit.directions,
+                self.runtime,
+            )?);
         }
         if let [direction] = &fit.directions[..]
             && self.is_robust

@@ -5,6 +5,7 @@ use super::analysis::Analysis;
 use super::evidence::NOISELESS;
 use super::posterior::{Group, Posterior, normal_below};
 use super::test::{Base, Hypothesis};
+use crate::base::distributions::f_tail;
 use crate::base::error::Result;
 
 /// A group stands if allowing for the noise multiplies its p-value by no more than this.
@@ -29,7 +30,7 @@ impl Analysis<'_> {
                 ..Location::default()
             });
         }
-        let posterior = Posterior::new(space, &model, criterion.tests)?;
+        let posterior = Posterior::new(space, &model, criterion)?;
         let mut groups = posterior.groups(coverage, dictionary.predictors);
         let mut signs = posterior.signs;
 
@@ -59,7 +60,16 @@ impl Analysis<'_> {
                     .map(|(a, b, both)| a * (1.0 - other) + b * (1.0 - own) + own * other * both);
                 groups.retain(|group| group.members[0] != j || other < 1.0 - coverage);
             }
-            let weaker = evidence.p_value / evidence.classical_p_value.max(NOISELESS.powi(10));
+            // A likelihood's posterior is that of its quadratic, which overrates a few events.
+            let gain = model.position(j).map_or_else(
+                || model.rss - model.rss_with(j),
+                |k| model.rss_without(k) - model.rss,
+            );
+            let quadratic = self.likelihood.as_ref().map(|_| {
+                f_tail(gain / model.rss * model.freedom as f64, 1.0, model.freedom as f64)
+            });
+            let assumed = evidence.classical_p_value.min(quadratic.unwrap_or(1.0));
+            let weaker = evidence.p_value / assumed.max(NOISELESS.powi(10));
             if weaker > LITTLE_WEAKER && evidence.p_value * criterion.tests as f64 > criterion.level
             {
                 let group =

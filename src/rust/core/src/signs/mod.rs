@@ -2,17 +2,20 @@
 //! predicts the predictor itself, under the noise that the data show.
 
 mod analysis;
+mod background;
 mod candidates;
 mod components;
 mod criterion;
 mod dictionary;
 mod evidence;
 mod influence;
+mod likelihood;
 mod location;
 mod model;
 mod neighbours;
 mod posterior;
 mod search;
+mod selection;
 mod space;
 mod terms;
 mod test;
@@ -20,6 +23,7 @@ mod verdict;
 
 pub use analysis::Analysis;
 pub use evidence::Evidence;
+
 pub use location::Location;
 pub use posterior::Group;
 pub use verdict::{Allowances, Finding, Recovery, Verdict};
@@ -27,13 +31,18 @@ pub use verdict::{Allowances, Finding, Recovery, Verdict};
 use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
 use crate::data::Design;
+use crate::family::{Law, Outcome};
+use crate::linalg::Matrix;
 use crate::noise::Clusters;
 use criterion::Criterion;
 use dictionary::Dictionary;
+use std::sync::{Arc, OnceLock};
 
 /// With this many rows for each predictor, controlling for them all costs at most a quarter of the
 /// information, and needs no sparsity.
 const ROWS_PER_PREDICTOR: usize = 4;
+/// A likelihood needs these too (Vittinghoff and McCulloch 2007).
+const EVENTS_PER_COLUMN: usize = 5;
 /// The full model costs the cube of the columns. That is small up to the first of these numbers; and
 /// up to the second, it is no more than a few times the cost of their inner products if x is dense.
 const ALWAYS_AFFORDABLE: usize = 1000;
@@ -49,11 +58,26 @@ pub struct Settings<'a> {
     pub clusters: Option<Clusters>,
     /// Whether to allow for the noise that the data show, or take it as plain.
     pub is_robust: bool,
+    /// How related the rows are, if that is known.
+    pub kinship: Option<Arc<Matrix>>,
+    /// For a likelihood, its events: see `Outcome::events`.
+    pub events: Option<f64>,
+    /// Whether the rows' weights are the caller's own, and not just numbers of trials.
+    pub has_case_weights: bool,
 }
 
 impl Settings<'_> {
     pub fn new(fwer: f64, predictors: usize) -> Self {
-        Self { fwer, predictors, terms: None, clusters: None, is_robust: true }
+        Self {
+            fwer,
+            predictors,
+            terms: None,
+            clusters: None,
+            is_robust: true,
+            kinship: None,
+            events: None,
+            has_case_weights: false,
+        }
     }
 }
 
@@ -67,18 +91,31 @@ pub struct Selector<'a> {
     controls_all: bool,
     clusters: Option<Clusters>,
     is_robust: bool,
+    has_case_weights: bool,
+    kinship: Option<Arc<Matrix>>,
+    covariance: OnceLock<Matrix>,
     runtime: &'a Runtime,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(design: &'a Design<'a>, settings: Settings, runtime: &'a Runtime) -> Result<Self> {
-        let Settings { fwer, predictors, terms, clusters, is_robust } = settings;
+        let Settings {
+            fwer,
+            predictors,
+            terms,
+            clusters,
+            is_robust,
+            kinship,
+            events,
+            has_case_weights,
+        } = settings;
         let (width, tests) =
             (design.width(), (0..predictors).filter(|&j| design.varies(j)).count());
         let is_affordable = width <= ALWAYS_AFFORDABLE
             || (width <= EVER_AFFORDABLE && width * width <= design.stored());
         let controls_all = is_affordable
-            && ROWS_PER_PREDICTOR * tests + (width - predictors) <= design.rows().used();
+            && ROWS_PER_PREDICTOR * tests + (width - predictors) <= design.rows().used()
+            && events.is_none_or(|events| (EVENTS_PER_COLUMN * width) as f64 <= events);
         let mut dictionary = Dictionary::new(design, predictors, terms, !controls_all, runtime)?;
         let freedom = design.rows().dimension().saturating_sub(dictionary.covariates.len());
         if freedom < 3 {
@@ -87,11 +124,23 @@ impl<'a> Selector<'a> {
             );
         }
         let criterion = Criterion::new(fwer, tests, freedom);
-        let fits_all = controls_all || (is_affordable && criterion.can_fit_all());
+        let fits_all =
+            events.is_none() && (controls_all || (is_affordable && criterion.can_fit_all()));
         if fits_all {
             dictionary.design.hold_gram(runtime)?;
         }
-        Ok(Self { dictionary, criterion, fits_all, controls_all, clusters, is_robust, runtime })
+        Ok(Self {
+            dictionary,
+            criterion,
+            fits_all,
+            controls_all,
+            clusters,
+            is_robust,
+            has_case_weights,
+            kinship,
+            covariance: OnceLock::new(),
+            runtime,
+        })
     }
 
     /// The covariates, and the predictors that vary.
@@ -102,5 +151,23 @@ impl<'a> Selector<'a> {
 
     pub fn analyse(&'a self, y: &[f64]) -> Result<Analysis<'a>> {
         Analysis::new(self, y)
+    }
+
+    pub fn analyse_outcome(&'a self, outcome: &Outcome) -> Result<Analysis<'a>> {
+        if outcome.law == Law::Gaussian {
+            self.analyse(&outcome.y)
+        } else {
+            Analysis::of_likelihood(self, outcome)
+        }
+    }
+
+    /// The columns whose ties may show clusters.
+    fn suspects(&self, chosen: &[usize]) -> Vec<usize> {
+        const MOST_SUSPECTS: usize = 128;
+        if self.dictionary.predictors <= MOST_SUSPECTS {
+            self.all_columns()
+        } else {
+            [&self.dictionary.covariates[..], &self.dictionary.whole_terms(chosen)].concat()
+        }
     }
 }

@@ -39,13 +39,17 @@ struct Searcher<'a> {
 }
 
 /// For each of the `columns`, those outside the `model` that predict it, the strongest first.
-pub fn neighbours(space: &Space, model: &Model, columns: &[usize]) -> Result<Vec<Vec<usize>>> {
+pub fn neighbours(
+    space: &Space,
+    (model, freedom): (&Model, usize),
+    columns: &[usize],
+) -> Result<Vec<Vec<usize>>> {
     let (tests, runtime) = (model.outside().count(), space.runtime);
-    if tests == 0 || model.freedom < 4 {
+    if tests == 0 || freedom < 4 {
         return Ok(vec![Vec::new(); columns.len()]);
     }
     let [criterion, strict] =
-        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, model.freedom));
+        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, freedom));
     let searcher = Searcher { space, model, criterion, strict };
     let outsiders: Vec<usize> =
         columns.iter().copied().filter(|&j| model.position(j).is_none()).collect();
@@ -146,9 +150,13 @@ impl Searcher<'_> {
     fn choose(&self, search: &Search) -> Result<Model> {
         let (gram, count) = (self.partial_gram(search)?, search.pool.len());
         let correlations = search.pool.iter().map(|&l| search.correlations[l]).collect();
-        let empty =
-            Model::empty(correlations, gram.diag().to_vec(), vec![true; count], self.model.freedom);
-        let penalties = self.criterion.penalties(count.min(self.model.freedom / 2));
+        let empty = Model::empty(
+            correlations,
+            gram.diag().to_vec(),
+            vec![true; count],
+            self.criterion.freedom,
+        );
+        let penalties = self.criterion.penalties(count.min(self.criterion.freedom / 2));
         let score = |model: &Model| {
             penalties
                 .get(model.size())

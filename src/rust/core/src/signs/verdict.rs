@@ -1,12 +1,14 @@
 //! From the evidence on each chosen predictor to what can be said of it.
 
-use super::analysis::{Analysis, classical_p_values};
+use super::analysis::Analysis;
 use super::evidence::{Evidence, Variance, variance};
 use super::posterior::Group;
+use super::selection::classical_p_values;
 use super::test::Base;
 use super::{Selector, search};
 use crate::base::distributions::holm;
 use crate::base::error::Result;
+use crate::family::Law;
 use crate::model::Estimate;
 use crate::noise;
 
@@ -43,6 +45,9 @@ pub struct Allowances {
     pub unequal_variance: bool,
     pub heavy_tails: bool,
     pub serial: bool,
+    /// Its share of the noise.
+    pub background: Option<f64>,
+    pub separation: bool,
     /// Their number, and the column that showed them if they were not given.
     pub clusters: Option<(usize, Option<usize>)>,
 }
@@ -76,7 +81,7 @@ impl Analysis<'_> {
         chosen = dictionary.whole_terms(&[chosen, leads].concat());
         let hypotheses = self.hypotheses(chosen.iter().map(|&j| vec![j]).collect())?;
         let mut evidence = self.test_beside(&self.base, &hypotheses)?;
-        if !self.selector.controls_all {
+        if !self.selector.controls_all && self.likelihood.is_none() {
             let (searched, members) =
                 (&self.selection.searched, self.selection.searched.among_members());
             for (evidence, k) in evidence
@@ -112,7 +117,8 @@ impl Analysis<'_> {
     pub fn judge(&self, columns: &[usize], evidence: Vec<Evidence>) -> Vec<Finding> {
         let Selector { ref dictionary, ref criterion, .. } = *self.selector;
         let in_base = classical_p_values(&self.base, self.tested_rows().0, dictionary.predictors);
-        let untested = in_base.iter().filter(|(j, _)| !columns.contains(j));
+        let untested =
+            in_base.iter().filter(|(j, _)| self.likelihood.is_none() && !columns.contains(j));
         let untested: Vec<f64> =
             untested.map(|&(_, p)| p.max(criterion.level / criterion.tests as f64)).collect();
         let adjusted = |p_value: fn(&Evidence) -> f64| {
@@ -165,8 +171,23 @@ impl Analysis<'_> {
             .copied()
             .chain(findings.iter().map(|finding| finding.column))
             .collect();
-        let fit = Base::new(design, &self.response, &columns, runtime)?;
-        let terms = fit.regression.columns.iter().copied().zip(fit.coefficients.iter().copied());
+        let (estimate, sigma, is_separated) = if let Some(fitted) = &self.likelihood {
+            let maximum = fitted.likelihood().maximize(&columns, Some(&fitted.maximum))?;
+            let (is_separated, finite) =
+                (maximum.is_separated, fitted.likelihood().finite(maximum)?);
+            (
+                finite.estimate(design, fitted.law != Law::Cox)?,
+                fitted.dispersion(&finite).sqrt(),
+                is_separated,
+            )
+        } else {
+            let fit = Base::new(design, &self.response, &columns, runtime)?;
+            let terms =
+                fit.regression.columns.iter().copied().zip(fit.coefficients.iter().copied());
+            let sigma = variance(&fit.residual, fit.regression.freedom(design).max(1)).sqrt()
+                * self.response.scaling.norm;
+            (Estimate::new(design, &self.response, terms)?, sigma, false)
+        };
         findings.sort_by(|a, b| {
             a.p_value
                 .total_cmp(&b.p_value)
@@ -183,16 +204,19 @@ impl Analysis<'_> {
                 .iter()
                 .any(|finding| finding.evidence.variance == Variance::Rows),
             heavy_tails: findings.iter().any(|finding| finding.verdict == Verdict::NonNormal)
-                || (self.selector.is_robust && noise::is_heavy_tailed(&self.base.residual)),
+                || (self.selector.is_robust
+                    && self.likelihood.is_none()
+                    && noise::is_heavy_tailed(&self.base.residual)),
             serial: self.dependence.is_serial,
+            background: self.dependence.background_share(),
+            separation: is_separated,
             clusters: clusters.map(|clusters| (clusters.count(), clusters.shown_by)),
         };
         Ok(Recovery {
-            estimate: Estimate::new(design, &self.response, terms)?,
+            estimate,
             findings,
             threshold: criterion.critical_value(self.base.regression.freedom(design)),
-            sigma: variance(&fit.residual, fit.regression.freedom(design).max(1)).sqrt()
-                * self.response.scaling.norm,
+            sigma,
             runner_up,
             controls_all,
             allowances,

@@ -8,6 +8,7 @@ mod pool;
 pub use chain::normal_below;
 pub use groups::Group;
 
+use super::criterion::Criterion;
 use super::model::Model;
 use super::space::Space;
 use crate::base::error::Result;
@@ -41,9 +42,9 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    /// `model` is the search's choice among this many `tests`.
-    pub fn new(space: &mut Space, model: &Model, tests: usize) -> Result<Self> {
-        let (pool, mut signs) = Pool::new(space, model, tests)?;
+    /// `model` is the search's choice.
+    pub fn new(space: &mut Space, model: &Model, criterion: &Criterion) -> Result<Self> {
+        let (pool, mut signs) = Pool::new(space, model, criterion)?;
         let (count, runtime) = (pool.columns.len(), space.runtime);
         let chosen: Vec<usize> =
             (0..count).filter(|&k| model.position(pool.columns[k]).is_some()).collect();
@@ -66,11 +67,8 @@ impl Posterior {
         run(&mut chains, sweeps / 3)?;
         chains.iter_mut().for_each(Chain::forget);
         let design = &space.design;
-        let values = if design.is_sparse() {
-            design.stored()
-        } else {
-            design.width() * design.rows().dimension()
-        };
+        let values =
+            if design.is_sparse() { design.stored() } else { design.width() * criterion.freedom };
         let (budget, mut error) = ((WORK_PER_VALUE * values).max(LEAST_WORK), 0.0);
         for round in 0..MOST_ROUNDS {
             rescue_stuck(&mut chains);

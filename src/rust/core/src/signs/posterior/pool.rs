@@ -8,6 +8,7 @@ use super::chain::normal_below;
 use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::linalg::{Columns, Matrix};
+use crate::signs::criterion::Criterion;
 use crate::signs::model::{Model, RESOLUTION};
 use crate::signs::space::Space;
 
@@ -43,15 +44,20 @@ pub struct Pool {
 impl Pool {
     /// Also returns every column's chance of a positive and a negative effect, given the rest of
     /// the chosen `model`.
-    pub fn new(space: &mut Space, model: &Model, tests: usize) -> Result<(Self, Vec<[f64; 2]>)> {
+    pub fn new(
+        space: &mut Space,
+        model: &Model,
+        criterion: &Criterion,
+    ) -> Result<(Self, Vec<[f64; 2]>)> {
         let covariates = space.fit(&[])?;
-        let freedom = covariates.freedom as f64;
+        let (freedom, rows, tests) =
+            (covariates.freedom as f64, criterion.freedom as f64, criterion.tests);
         let signal = model.positions().map(|k| model.coefficients[k].powi(2)).sum::<f64>()
             / model.size().max(1) as f64;
         let typical = (signal * freedom / model.rss).min(1e12);
-        let decades = ((10.0 * freedom).max(10.0 * typical) / (LEAST_VARIANCE * freedom)).log10();
+        let decades = ((10.0 * rows).max(10.0 * typical) / (LEAST_VARIANCE * rows)).log10();
         let variance =
-            |k: usize| LEAST_VARIANCE * freedom * 10_f64.powf(k as f64 / VARIANCES_PER_DECADE);
+            |k: usize| LEAST_VARIANCE * rows * 10_f64.powf(k as f64 / VARIANCES_PER_DECADE);
         let variances =
             (0..=(decades * VARIANCES_PER_DECADE).round() as usize).map(variance).collect();
         let mut pool = Self {

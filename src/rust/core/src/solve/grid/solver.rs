@@ -5,7 +5,7 @@ use super::descent::Descent;
 use super::problem::{Models, Point, Problem};
 use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
-use crate::data::{Design, Response, Scaling};
+use crate::data::{Design, Response};
 use crate::family::{Law, Outcome};
 use crate::linalg::{LANES, largest_magnitude};
 use crate::solve::penalty::Penalty;
@@ -46,7 +46,7 @@ impl<'a> Solver<'a> {
             let family = Outcome::gaussian(rows.unweigh(&response.values)).family(rows);
             (response, family)
         } else if outcome.is_informative(rows) {
-            (Response { values: Vec::new(), scaling: Scaling::UNIT }, outcome.family(rows))
+            (Response::of_links(), outcome.family(rows))
         } else {
             return Err(Fault::NoEvents.into());
         };

@@ -1,0 +1,278 @@
+//! Maximum likelihood on a few columns, by Newton's method.
+
+use super::Estimate;
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, blocks};
+use crate::base::tolerances::ALIASED;
+use crate::data::{Design, Response};
+use crate::family::{Expansion, Family};
+use crate::linalg::{
+    self, Cholesky, Columns, LANES, Lanes, Matrix, add_scaled, dot, largest_magnitude,
+};
+
+const MOST_STEPS: usize = 100;
+const MOST_HALVINGS: usize = 40;
+/// Twice the fall in the loss that a further step would bring.
+const CONVERGED: f64 = 1e-13;
+/// An old information matrix serves for as long as each step cuts that by this much.
+const BRISK: f64 = 0.05;
+/// A link that still moves this far when the loss has stopped falling is on its way to infinity.
+const RUNAWAY: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub struct Likelihood<'a> {
+    pub design: &'a Design<'a>,
+    pub family: &'a dyn Family,
+    pub runtime: &'a Runtime,
+}
+
+/// For unit-norm columns. One that depends on those before it keeps its start.
+#[derive(Clone)]
+pub struct Maximum {
+    pub columns: Vec<usize>,
+    pub coefficients: Vec<f64>,
+    pub intercept: f64,
+    pub links: Vec<f64>,
+    pub expansion: Expansion,
+    /// Whether the maximum is at infinity.
+    pub is_separated: bool,
+}
+
+/// The information of some columns, factored.
+pub struct Information {
+    factor: Cholesky,
+    scales: Vec<f64>,
+    means: Vec<f64>,
+    pub rank: usize,
+}
+
+impl Information {
+    /// Multiplies by the inverse.
+    pub fn solve(&self, vector: &mut [f64]) {
+        let rescale = |vector: &mut [f64]| {
+            vector.iter_mut().zip(&self.scales).for_each(|(v, scale)| *v *= scale)
+        };
+        rescale(vector);
+        self.factor.solve(vector);
+        rescale(vector);
+    }
+
+    /// A matrix whose cross product is the inverse.
+    pub fn whitener(&self, runtime: &Runtime) -> Result<Matrix> {
+        let mut whitener = self.factor.inverse_factor(runtime)?;
+        self.scales
+            .iter()
+            .enumerate()
+            .for_each(|(k, &scale)| linalg::scale(whitener.col_mut(k), scale));
+        Ok(whitener)
+    }
+}
+
+impl Maximum {
+    pub fn terms(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
+        self.columns.iter().copied().zip(self.coefficients.iter().copied())
+    }
+
+    pub fn estimate(&self, design: &Design, has_intercept: bool) -> Result<Estimate> {
+        let terms = self.terms().filter(|term| term.1.abs() > 1e-100);
+        let estimate = Estimate::new(design, &Response::of_links(), terms)?;
+        Ok(Estimate {
+            intercept: f64::from(has_intercept) * (estimate.intercept + self.intercept),
+            ..estimate
+        })
+    }
+}
+
+impl Likelihood<'_> {
+    pub fn at(&self, intercept: f64, terms: impl Iterator<Item = (usize, f64)>) -> Maximum {
+        let ((columns, coefficients), mut links): ((Vec<_>, Vec<_>), _) =
+            (terms.unzip(), vec![0.0; self.design.height()]);
+        self.design.link(
+            intercept,
+            columns.iter().copied().zip(coefficients.iter().copied()),
+            &mut links,
+        );
+        Maximum {
+            columns,
+            coefficients,
+            intercept,
+            expansion: self.family.expand(&links),
+            links,
+            is_separated: false,
+        }
+    }
+
+    /// The better start for these columns: what a `nearby` fit has for them, or nothing.
+    pub fn start(&self, columns: &[usize], nearby: Option<&Maximum>) -> Maximum {
+        let intercept = if self.design.rows().intercept { self.family.null_link() } else { 0.0 };
+        let empty = self.at(intercept, columns.iter().map(|&j| (j, 0.0)));
+        let Some(nearby) = nearby.filter(|nearby| !nearby.is_separated) else { return empty };
+        let known =
+            |&j: &usize| (j, nearby.terms().find(|term| term.0 == j).map_or(0.0, |term| term.1));
+        let warm = self.at(nearby.intercept, columns.iter().map(known));
+        if warm.expansion.loss < empty.expansion.loss { warm } else { empty }
+    }
+
+    pub fn curvature(&self, at: &Maximum) -> Result<Matrix> {
+        at.expansion.information(self.design, &at.columns, 0, self.runtime)
+    }
+
+    pub fn information(&self, at: &Maximum) -> Result<Information> {
+        self.factor(self.curvature(at)?, at)
+    }
+
+    /// `curvature` may be from a nearby fit.
+    pub fn factor(&self, mut curvature: Matrix, at: &Maximum) -> Result<Information> {
+        // Rounding must not pass for information, as in a column that is constant within strata.
+        let least = 1e-4 * at.expansion.total_weight() / self.design.rows().total;
+        let scales: Vec<f64> =
+            curvature.diag().iter().map(|own| own.max(least).sqrt().recip()).collect();
+        for (k, own) in scales.iter().enumerate() {
+            curvature
+                .col_mut(k)
+                .iter_mut()
+                .zip(&scales)
+                .for_each(|(entry, other)| *entry *= own * other);
+        }
+        let (factor, independent) = Cholesky::of_independent(curvature, ALIASED, self.runtime)?;
+        let means = at.expansion.means(self.design, &at.columns, self.runtime)?;
+        Ok(Information { factor, scales, means, rank: independent.len() })
+    }
+
+    /// The steps of the intercept and the coefficients, and twice the fall that they promise.
+    fn step(
+        &self,
+        at: &Maximum,
+        scores: &[f64],
+        information: &Information,
+    ) -> (f64, Vec<f64>, f64) {
+        let rows = self.design.rows();
+        let (total, mut centred) =
+            (f64::from(rows.intercept) * scores.iter().sum::<f64>(), rows.unweigh(scores));
+        rows.center(&mut centred);
+        let mut gradient = vec![0.0; at.columns.len()];
+        self.design.dots(at.columns.iter().copied(), &self.design.probe(&centred), &mut gradient);
+        add_scaled(&mut gradient, -total, &information.means);
+        let (own, mut steps) = (total / at.expansion.total_weight(), gradient.clone());
+        information.solve(&mut steps);
+        let promise = dot(&steps, &gradient) + own * total;
+        (own - dot(&steps, &information.means), steps, promise)
+    }
+
+    fn moved(&self, at: &Maximum, (intercept, steps): (f64, &[f64]), share: f64) -> Maximum {
+        self.at(
+            at.intercept + share * intercept,
+            at.terms().zip(steps).map(|((j, b), step)| (j, b + share * step)),
+        )
+    }
+
+    pub fn maximize(&self, columns: &[usize], nearby: Option<&Maximum>) -> Result<Maximum> {
+        let start = self.start(columns, nearby);
+        self.climb(self.information(&start)?, start)
+    }
+
+    pub fn climb(&self, mut information: Information, mut at: Maximum) -> Result<Maximum> {
+        let mut promised = f64::INFINITY;
+        for _ in 0..MOST_STEPS {
+            self.runtime.check()?;
+            let mut step = self.step(&at, &at.expansion.scores, &information);
+            if step.2 > BRISK * promised {
+                information = self.information(&at)?;
+                step = self.step(&at, &at.expansion.scores, &information);
+            }
+            let is_last = step.2 <= CONVERGED * (1e3 + at.expansion.loss);
+            let mut trials = (0..MOST_HALVINGS)
+                .map(|k| self.moved(&at, (step.0, &step.1), 0.5_f64.powi(k as i32)));
+            let Some(mut next) =
+                trials.find(|next| is_last || next.expansion.loss < at.expansion.loss)
+            else {
+                break;
+            };
+            let counted = (0..at.links.len()).filter(|&i| self.design.rows().weight(i) > 0.0);
+            next.is_separated =
+                largest_magnitude(counted.map(|i| next.links[i] - at.links[i])) > RUNAWAY;
+            (at, promised) = (next, step.2);
+            if is_last {
+                break;
+            }
+        }
+        Ok(at)
+    }
+
+    /// The maximum if it is finite, and otherwise Firth's estimate, which always is.
+    pub fn finite(&self, maximum: Maximum) -> Result<Maximum> {
+        const PRECISION: f64 = 1e-9;
+        if !maximum.is_separated {
+            return Ok(maximum);
+        }
+        let mut at = self.start(&maximum.columns, None);
+        let mut information = self.information(&at)?;
+        let rank = information.rank;
+        let penalised = |at: &Maximum, information: &Information| {
+            let pivots = information.factor.lower().diag().into_iter().zip(&information.scales);
+            let volume: f64 = pivots
+                .filter(|(pivot, _)| **pivot < 2.0)
+                .map(|(pivot, scale)| (pivot / scale).ln())
+                .sum();
+            let own =
+                f64::from(self.design.rows().intercept) * at.expansion.total_weight().ln() / 2.0;
+            if information.rank == rank { at.expansion.loss - volume - own } else { f64::INFINITY }
+        };
+        'steps: for _ in 0..MOST_STEPS {
+            let step = self.step(&at, &self.firth_scores(&at, &information)?, &information);
+            for halvings in (0..MOST_HALVINGS / 4).filter(|_| step.2 > PRECISION) {
+                self.runtime.check()?;
+                let next = self.moved(&at, (step.0, &step.1), 0.5_f64.powi(halvings as i32));
+                let informed = self.information(&next)?;
+                if penalised(&next, &informed) < penalised(&at, &information) {
+                    (at, information) = (next, informed);
+                    continue 'steps;
+                }
+            }
+            break;
+        }
+        Ok(at)
+    }
+
+    /// The scores plus half the gradient of the information's log determinant. Along each of an
+    /// orthonormal set of directions, that gradient is minus the scores' second difference.
+    fn firth_scores(&self, at: &Maximum, information: &Information) -> Result<Vec<f64>> {
+        const PROBE: f64 = 1e-3;
+        let (whitener, expansion) = (information.whitener(self.runtime)?, &at.expansion);
+        let direction = |k: usize| {
+            let mut links = vec![
+                f64::from(self.design.rows().intercept)
+                    / expansion.total_weight().sqrt();
+                at.links.len()
+            ];
+            if k < at.columns.len() {
+                let slopes = whitener.row(k).to_vec();
+                self.design.link(
+                    -dot(&slopes, &information.means),
+                    at.columns.iter().copied().zip(slopes),
+                    &mut links,
+                );
+            }
+            (largest_magnitude(links.iter().copied()).max(1e-100), links)
+        };
+        let mut scores = expansion.scores.clone();
+        for block in blocks(at.columns.len() + 1, LANES / 2) {
+            let directions: Vec<(f64, Vec<f64>)> = block.map(direction).collect();
+            let shift = |i: usize, lane: usize| {
+                directions
+                    .get(lane / 2)
+                    .map_or(0.0, |(size, links)| links[i] / size * [PROBE, -PROBE][lane % 2])
+            };
+            let mut values: Vec<Lanes> = (0..scores.len())
+                .map(|i| Lanes::from_fn(|lane| at.links[i] + shift(i, lane)))
+                .collect();
+            self.family.evaluate(&mut values);
+            for ((score, probed), middle) in scores.iter_mut().zip(&values).zip(&expansion.scores) {
+                for (pair, (size, _)) in probed.0.chunks(2).zip(&directions) {
+                    *score -= (pair[0] + pair[1] - 2.0 * middle) * (size / PROBE).powi(2) / 2.0;
+                }
+            }
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,95 @@
+//! Noise that similar rows share: that of relatives, of populations, or of many tiny effects.
+
+use super::Filter;
+use super::filter::RestrictedLikelihood;
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, blocks};
+use crate::data::{Design, Rows};
+use crate::linalg::{self, Cholesky, Matrix, dot};
+use std::sync::Arc;
+
+/// The range of the logarithm of the background's variance over the rows' own.
+const RATIO: (f64, f64) = (-5.0, 3.5);
+/// Each likelihood costs the cube of the rows, and power hardly depends on the last digits.
+const PRECISION: f64 = 0.5;
+
+/// The noise's covariance is `(1 - share) I + share K / unit`.
+#[derive(Clone)]
+pub struct Background {
+    pub share: f64,
+    /// The mean of the eigenvalues of K that a residual can meet.
+    pub unit: f64,
+    pub kinship: Kinship,
+}
+
+#[derive(Clone)]
+pub enum Kinship {
+    Given(Arc<Matrix>),
+    /// The inner products of the rows, over predictors that are scaled by these.
+    Predictors(Arc<Vec<f64>>),
+}
+
+impl Background {
+    /// By how much it multiplies the variance along orthonormal `directions`, which are weighted as
+    /// the `rows` are and centred.
+    pub fn design_effect(
+        &self,
+        design: &Design,
+        rows: &Rows,
+        directions: &[Vec<f64>],
+        runtime: &Runtime,
+    ) -> Result<f64> {
+        let mut total = 0.0;
+        for direction in directions {
+            let mut weighted = direction.clone();
+            rows.weigh(0, &mut weighted);
+            total += match &self.kinship {
+                Kinship::Given(matrix) => {
+                    dot(&weighted, &matrix.t().dot(&ndarray::aview1(&weighted)).to_vec())
+                }
+                Kinship::Predictors(scales) => {
+                    let products =
+                        design.correlations(&design.rows().unweigh(&weighted), runtime)?;
+                    products
+                        .iter()
+                        .zip(scales.iter())
+                        .map(|(product, scale)| (product * scale).powi(2))
+                        .sum()
+                }
+            };
+        }
+        Ok((1.0 + self.share * (total / directions.len() as f64 / self.unit - 1.0)).max(1.0))
+    }
+}
+
+/// The inner products of the rows of the leading `predictors`.
+pub fn row_products(design: &Design, predictors: usize, runtime: &Runtime) -> Result<Matrix> {
+    const AT_ONCE: usize = 512;
+    let mut products = linalg::zeros(design.height(), design.height())?;
+    for block in blocks(predictors, AT_ONCE) {
+        linalg::add_cross_product(products.view_mut(), 1.0, design.load_all(block)?.t(), runtime)?;
+    }
+    linalg::mirror_lower(products.view_mut());
+    Ok(products)
+}
+
+/// The filter for the likeliest share of a background with this covariance, and that share. `None`
+/// if the covariance is not positive semi-definite.
+pub(super) fn fit(
+    likelihood: &RestrictedLikelihood,
+    covariance: &Matrix,
+    runtime: &Runtime,
+) -> Result<Option<(Filter, f64)>> {
+    let size = covariance.nrows();
+    let unit = covariance.diag().sum() / size as f64;
+    let factor = |at: f64| -> Result<Option<Filter>> {
+        let ratio = at.exp() / unit;
+        let matrix =
+            linalg::from_fn(size, size, |i, j| ratio * covariance[(i, j)] + f64::from(i == j))?;
+        Ok(Cholesky::new(matrix, runtime)?.map(|factor| Filter::Whitener(factor.into())))
+    };
+    let deviance =
+        |at: f64| factor(at)?.map_or(Ok(f64::INFINITY), |filter| likelihood.deviance(&filter));
+    let (at, _) = super::filter::golden_section(RATIO, PRECISION, deviance)?;
+    Ok(factor(at)?.map(|filter| (filter, (1.0 + (-at).exp()).recip())))
+}

@@ -1,0 +1,135 @@
+//! Notices a background from the residual's products with all the columns, by the method of moments
+//! (Haseman and Elston 1972).
+
+use super::Selector;
+use super::selection::Selection;
+use crate::base::error::Result;
+use crate::base::runtime::{Runtime, cached};
+use crate::data::Design;
+use crate::linalg::{self, Columns, Matrix, dot};
+use crate::model::Regression;
+use crate::noise::{self, Background, Kinship, MOST_FILTERED};
+use std::sync::Arc;
+
+/// Standard errors by which those products must exceed chance.
+const CLEAR: f64 = 3.0;
+/// Fewer columns cannot show how rows are related.
+const FEWEST_COLUMNS: usize = 30;
+/// The columns whose products with all the others stand for the rest.
+const SAMPLED: usize = 24;
+/// A filter costs the square of the rows for each column, and their cube for each likelihood.
+const MOST_ROWS: usize = 5000;
+const MOST_WORK: usize = 200_000_000_000;
+
+impl Selector<'_> {
+    /// Whether a background can be filtered out, which gives more power than allowing for it.
+    pub(super) fn can_filter_background(&self) -> bool {
+        let (rows, width) = (self.dictionary.design.height(), self.dictionary.design.width());
+        rows <= MOST_ROWS && rows * width <= MOST_FILTERED && rows * rows * width <= MOST_WORK
+    }
+
+    /// On the weighted rows.
+    pub(super) fn background_covariance(&self) -> Result<&Matrix> {
+        let design = &self.dictionary.design;
+        cached(&self.covariance, || match &self.kinship {
+            Some(kinship) => weighted(kinship, design),
+            None => noise::row_products(design, self.dictionary.predictors, self.runtime),
+        })
+    }
+
+    /// `residual` is on the rows of the selection's space, in units of the noise's standard deviation.
+    pub(super) fn find_background(
+        &self,
+        selection: &mut Selection,
+        residual: &[f64],
+    ) -> Result<Option<Background>> {
+        let (dictionary, Selection { space, controls, .. }) = (&self.dictionary, selection);
+        if let Some(kinship) = &self.kinship {
+            return of_kinship(kinship, &space.design, &controls.columns, residual, self.runtime)
+                .map(Some);
+        }
+        if self.controls_all || !self.is_robust || self.criterion.tests < FEWEST_COLUMNS {
+            return Ok(None);
+        }
+        // A leading component would swamp the rest, and is controlled for in person where it matters.
+        let absent: Vec<usize> =
+            dictionary.components.clone().filter(|&l| controls.position(l).is_none()).collect();
+        let widened = (!absent.is_empty())
+            .then(|| space.fit(&[controls.chosen(), &absent].concat()))
+            .transpose()?;
+        let (model, design) = (widened.as_ref().unwrap_or(controls), &space.design);
+        let outside: Vec<usize> = model.outside().filter(|&l| l < dictionary.predictors).collect();
+        let sum = |values: &[f64], power: i32| {
+            outside.iter().map(|&l| values[l].powi(power)).sum::<f64>()
+        };
+        let (trace, freedom) = (
+            sum(&model.distances, 1),
+            design.height().saturating_sub(model.columns.len() + 1) as f64,
+        );
+        let observed = sum(&model.correlations, 2) / (model.rss / model.freedom as f64);
+        // Independent columns have the least variance.
+        if freedom < 1.0 || observed - trace <= CLEAR * (2.0 * trace).sqrt() {
+            return Ok(None);
+        }
+        // Noise that is larger on the larger rows adds to the products too, without being shared.
+        let sizes: Vec<f64> =
+            design.row_sizes(outside.iter().copied()).iter().map(|size| size * size).collect();
+        let total: f64 = sizes.iter().sum();
+        let beside = sizes.iter().zip(residual).map(|(size, e)| size * e * e).sum::<f64>() / total;
+        let excess = observed - trace * (beside * design.height() as f64 / freedom).max(1.0);
+        let own = trace / freedom * dot(&sizes, &sizes) * design.height() as f64 / (total * total);
+        let sampled: Vec<usize> =
+            outside.iter().copied().step_by(outside.len().div_ceil(SAMPLED)).collect();
+        let (mut products, mut spread) = (design.products_with(&sampled, self.runtime)?, 0.0);
+        for (k, &j) in sampled.iter().enumerate() {
+            model.partial(products.col_mut(k));
+            spread += (sum(products.col(k), 2) - own * model.distances[j]) * outside.len() as f64
+                / sampled.len() as f64;
+        }
+        let (spread, unit) = (f64::max(spread, trace / 2.0), trace / freedom);
+        let scale = |j: usize| dictionary.design.scaling(j).norm * design.scaling(j).reciprocal;
+        let kinship =
+            Kinship::Predictors(Arc::new((0..dictionary.predictors).map(scale).collect()));
+        let share = (excess * unit / spread).min(1.0);
+        Ok((excess > CLEAR * (2.0 * spread).sqrt()).then_some(Background { share, unit, kinship }))
+    }
+}
+
+fn weighted(kinship: &Matrix, design: &Design) -> Result<Matrix> {
+    let (size, rows) = (design.height(), design.rows());
+    linalg::from_fn(size, size, |i, j| kinship[(i, j)] * rows.root_weight(i) * rows.root_weight(j))
+}
+
+fn of_kinship(
+    kinship: &Arc<Matrix>,
+    design: &Design,
+    columns: &[usize],
+    residual: &[f64],
+    runtime: &Runtime,
+) -> Result<Background> {
+    let (mut matrix, fitted) = (
+        weighted(kinship, design)?,
+        Regression::new(design, columns, runtime)?.basis(design, runtime)?,
+    );
+    let constant = design.rows().constant().unwrap_or_else(|| vec![0.0; design.height()]);
+    let basis = linalg::from_fn(design.height(), fitted.ncols() + 1, |i, k| {
+        *fitted.get((i, k)).unwrap_or(&constant[i])
+    })?;
+    for _ in 0..2 {
+        let along = linalg::product(basis.t(), matrix.view(), runtime)?;
+        linalg::add_product(matrix.view_mut(), -1.0, basis.view(), along.view());
+        matrix = linalg::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(j, i)])?;
+    }
+    // Only pairs of different rows count, so that unequal noise is not taken for a background.
+    let (mut agreement, mut spread) = (0.0, 0.0);
+    for j in 0..matrix.ncols() {
+        let (column, own) = (matrix.col(j), matrix[(j, j)]);
+        agreement += residual[j] * (dot(column, residual) - own * residual[j])
+            + own * basis.row(j).dot(&basis.row(j));
+        spread += dot(column, column) - own * own;
+    }
+    let unit = (matrix.diag().sum() / (design.height() - basis.ncols()).max(1) as f64)
+        .max(f64::MIN_POSITIVE);
+    let share = if spread > 0.0 { (agreement * unit / spread).clamp(0.0, 1.0) } else { 0.0 };
+    Ok(Background { share, unit, kinship: Kinship::Given(kinship.clone()) })
+}
