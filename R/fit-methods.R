@@ -65,6 +65,15 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type 
     return(on_scale(links, training, type))
   }
   models <- pick_models(object, ...)
+  if (is_plink(newdata)) {
+    # Only the variants in use are read, so the models are restated for those.
+    found <- new_genotypes(stored_training(object), newdata, used_columns(models$knots, training))
+    covariates <- by_person(covariates, newdata, "covariates")
+    training$stored <- c(found$columns, covariate_columns(training))
+    training$layout <- list(width = length(found$columns))
+    models <- on_stored_columns(models, training)
+    newdata <- `colnames<-`(found$values, NULL)
+  }
   data <- prediction_data(training, newdata, covariates)
   offset <- new_offset(training, newdata, offset, data$given_rows)
   values <- if (data$rows > 0) {
@@ -111,7 +120,13 @@ residuals.signlasso_fit <- function(object, ...) {
 
 fitted_links <- function(object, ...) {
   training <- stored_training(object)
-  models <- on_stored_columns(pick_models(object, ...), training)
+  models <- pick_models(object, ...)
+  kept <- training$genotypes
+  if (!is.null(kept) && all(used_columns(models$knots, training) %in% kept$columns)) {
+    training$x[[1]] <- kept$values
+    training$stored <- c(kept$columns, covariate_columns(training))
+  }
+  models <- on_stored_columns(models, training)
   links <- simplify(predictions(training, models), models)
   if (is.null(training$extras$offset)) links else links + training$extras$offset
 }
@@ -125,7 +140,8 @@ residuals_of <- function(links, object) {
 }
 
 assess <- function(links, object) {
-  training <- stored_training(object)
+  training <- object$training
+  training$x <- list()
   call_on_data("assess", training, list(links = links - (training$extras$offset %||% 0)))
 }
 

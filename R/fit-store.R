@@ -4,12 +4,15 @@
 # Raise this, and add one of the `migrations`, when stored fields change meaning.
 fit_format <- 4L
 
-# Of the predictors only those `used` are kept, unless that would save little.
+# Of the predictors only those `used` are kept, unless that would save little. Of a PLINK
+# file, a fit keeps the reference, and a copy of the `genotypes` in use.
 new_fit <- function(class, data, call, fields, used = NULL) {
   width <- data$layout$width
-  if (width > 1e5 / data$rows && !is.null(used) && length(used) < width / 2) {
+  if (is_plink(data$x[[1]]) && !is.null(fields[["knots"]])) {
+    data$genotypes <- read_used(data$x[[1]], used_columns(fields$knots, data))
+  } else if (width > 1e5 / data$rows && !is.null(used) && length(used) < width / 2) {
     used <- sort.int(c(used[used <= width], if (!any(used <= width)) 1L))
-    data$stored <- c(used, width + seq_len(data$covariates$width %||% 0))
+    data$stored <- c(used, covariate_columns(data))
     data$x <- if (is.null(dim(data$x[[1]]))) {
       c(data$x[used], data$x[-seq_len(width)])
     } else {
@@ -24,6 +27,16 @@ new_fit <- function(class, data, call, fields, used = NULL) {
   seal_fit(
     c(fields, list(training = data, call = call, format = fit_format)), c(class, "signlasso_fit")
   )
+}
+
+# The predictors that are in any of the models, or else the first.
+used_columns <- function(knots, training) {
+  used <- sort.int(unique(knots$index[knots$index < training$layout$width])) + 1L
+  if (length(used) > 0) used else 1L
+}
+
+covariate_columns <- function(training) {
+  training$layout$width + seq_len(training$covariates$width %||% 0)
 }
 
 seal_fit <- function(fit, class) {

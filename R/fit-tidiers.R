@@ -37,7 +37,8 @@ coefficient_table.signlasso_fit <- function(fit, models) {
   values <- coefficient_matrix(fit, models)
   at <- which(values != 0, arr.ind = TRUE, useNames = FALSE)
   table <- list(term = rownames(values)[at[, 1]], estimate = values[at])
-  quick_frame(c(table, describe_terms(fit, models, at[, 1] - 1, at[, 2])))
+  table <- quick_frame(c(table, describe_terms(fit, models, at[, 1] - 1, at[, 2])))
+  with_places(table, fit$training, at[, 1] - 1)
 }
 
 # What else a fit knows about the coefficient of each `column` in each `model`.
@@ -99,7 +100,7 @@ augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
 stored_frame <- function(fit) {
   training <- stored_training(fit)
   table <- data.frame(.response = training$y)
-  if (any(vapply(training$x, isS4, NA))) {
+  if (is_plink(training$x[[1]]) || any(vapply(training$x, isS4, NA))) {
     return(table)
   }
   columns <- do.call(cbind, lapply(training$x, unclass))

@@ -2,6 +2,7 @@
 #   width, names  of the columns
 #   term          for each column, its place in `terms`; NULL if each is a term of its own
 #   terms         a list of each term's `label`, and its `reference` level or NA
+#   means         that fill gaps, if asked for; and the `variants` of a PLINK file
 #   encoding      how to make the same columns from new data; NULL for a matrix
 
 learn_table <- function(table, has_constant) {
@@ -9,10 +10,14 @@ learn_table <- function(table, has_constant) {
     width <- dim(table$matrix)[[2]]
     names <- dimnames(table$matrix)[[2]]
     if (!is.null(names)) names <- fill_names(names, width)
-    return(list(x = list(table$matrix), layout = list(width = width, names = names)))
+    layout <- list(width = width, names = names)
+    layout$means <- table$means
+    if (is_plink(table$matrix)) layout$variants <- table$matrix$variants
+    return(list(x = list(table$matrix), layout = layout))
   }
   encoding <- table$encoding
   layout <- list()
+  layout$means <- table$means
   coded <- NULL
   if (!is.null(encoding$terms)) {
     if (has_constant) attr(encoding$terms, "intercept") <- 1L

@@ -8,6 +8,9 @@ matrix_table <- function(x, name) {
 }
 
 as_numeric_matrix <- function(x, name) {
+  if (is_plink(x)) {
+    return(x)
+  }
   if (isS4(x) && methods::is(x, "Matrix")) {
     return(as_sparse(x, name))
   }

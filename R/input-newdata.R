@@ -1,7 +1,7 @@
 # Finds a fit's columns in new data. Rows of a data frame that have missing values are left
 # out of `x`, and are not among those `kept`.
 prediction_data <- function(training, newdata, covariates, name = "newdata") {
-  tables <- list(new_table(newdata, training$layout, name, TRUE))
+  tables <- list(fill_table(new_table(newdata, training$layout, name, TRUE), training$layout$means))
   rows <- tables[[1]]$rows
   if (!is.null(training$covariates)) {
     tables[[2]] <- if (is.null(covariates)) {
@@ -9,6 +9,7 @@ prediction_data <- function(training, newdata, covariates, name = "newdata") {
     } else {
       new_table(covariates, training$covariates, "covariates", TRUE)
     }
+    tables[[2]] <- fill_table(tables[[2]], training$covariates$means)
     if (tables[[2]]$rows != rows) {
       abort("`covariates` and `newdata` have different numbers of rows.")
     }

@@ -40,10 +40,11 @@ omit_missing <- function(source, action) {
     abort("`na.action` kept rows that have ", causes, ".")
   }
   if (all(incomplete)) {
-    abort("No row is complete: there are ", causes, ". Fill them, or leave those columns out.")
+    abort("No row is complete: there are ", causes, ".", gap_advice)
   }
   if (mean(incomplete) > 0.5) {
-    message(sum(incomplete), " of ", length(incomplete), " rows are left out for ", causes, ".")
+    advice <- if (!names(source$missing)[[1]] %in% source$y_name) gap_advice
+    message(sum(incomplete), " of ", length(incomplete), " rows are left out for ", causes, ".", advice)
   }
   keep_source_rows(source, which(!incomplete))
 }

@@ -112,7 +112,7 @@ missing_by_column <- function(table) {
       list(replace(logical(table$rows), matrix@i[is.na(matrix@x)] + 1, NA)), table$name
     )
   } else if (!is.null(matrix)) {
-    stats::setNames(list(matrix), table$name)
+    stats::setNames(list(if (!is_plink(matrix)) matrix), table$name)
   } else {
     c(table$plain[!as.logical(table$finite)], table$frame)
   }

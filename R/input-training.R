@@ -49,6 +49,7 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
     if (name == "folds" && length(value) == 1) {
       source$fold_count <- value
     } else if (!is.null(value)) {
+      value <- by_person(value, source$predictors$matrix, name)
       source$by_row[[name]] <- (
         if (name %in% c("weights", "offset")) read_numbers else read_row_values
       )(value, rows, name)
@@ -62,8 +63,10 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
     subset <- row_argument("subset", shared$frame, source$columns, formula)
     if (!is.null(subset)) source <- keep_source_rows(source, subset_rows(subset, rows, data %||% x))
   }
-  # In a matrix a missing value is an error, unless `na.action` is given.
-  if (!is.null(shared$na.action) || is.null(source$predictors$matrix)) {
+  if (identical(shared$na.action, "mean") || identical(shared$na.action, mean)) {
+    source <- omit_missing(fill_source(source), NULL)
+  } else if (!is.null(shared$na.action) || is.null(source$predictors$matrix) || is_plink(source$predictors$matrix)) {
+    # In a matrix a missing value is otherwise an error.
     source <- omit_missing(source, shared$na.action)
   }
   c(assemble(source, guesses_binary), list(
@@ -141,8 +144,11 @@ table_source <- function(x, y, covariates, intercept, family) {
     if (is.data.frame(x)) x <- quick_frame(as.list(x), rows = nrow(x))
     own <- match_names(covariates, colnames(x), "x")
     covariates <- x[, own, drop = FALSE]
+    if (is_plink(x)) covariates <- read_used(x, own)$values |> `colnames<-`(colnames(x)[own])
     x <- x[, -own, drop = FALSE]
   }
+  y <- by_person(y, x, "y")
+  if (!is_absent(covariates)) covariates <- by_person(covariates, x, "covariates")
   # Cox's baseline hazard takes the place of an intercept.
   intercept <- intercept || inherits(y, "Surv")
   predictors <- as_table(x, "x", intercept)
@@ -159,7 +165,7 @@ formula_source <- function(formula, data, covariates, intercept, family) {
     abort("`formula` must be a formula with a response, such as `y ~ .`.")
   }
   if (is.matrix(data)) data <- as.data.frame(data)
-  if (!is.null(data) && !is.list(data)) {
+  if (!is.null(data) && (!is.list(data) || is_plink(data))) {
     abort("`data` must be a data frame, not ", describe_value(data), ".")
   }
   columns <- as_columns(data)

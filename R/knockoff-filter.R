@@ -148,6 +148,7 @@ reported_signs.signlasso_knockoff <- function(object, coefficients) {
 compare_own <- function(data, plan, knockoffs, statistic, draws) {
   own <- seq_len(data$layout$width)
   columns <- do.call(cbind, lapply(data$x, as.matrix)) + 0
+  columns <- fill_columns(columns, column_means(columns))
   x <- structure(columns[, own, drop = FALSE], dimnames = list(NULL, data$layout$names))
   both <- data
   both$layout <- list(

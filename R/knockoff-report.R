@@ -6,11 +6,12 @@
 as.data.frame.signlasso_knockoff <- function(x, row.names = NULL, # nolint: object_name_linter.
                                              optional = FALSE, ...) {
   signs <- signs(open_fit(x, "x"))
-  data.frame(
+  table <- data.frame(
     predictor = names(signs), statistic = x$statistic, frequency = x[["frequency"]] %||% NA_real_,
     selected = seq_along(signs) %in% x$selected, sign = unname(signs),
     estimate = unname(stats::coef(x)[1 + seq_along(signs)])
   )
+  with_places(table, x$training, seq_along(signs))
 }
 
 #' @export

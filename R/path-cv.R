@@ -110,7 +110,7 @@ new_cv <- function(result, data, request, call, class = NULL) {
   )
   # The columns are kept once, in the path.
   training <- path$training
-  training$x <- NULL
+  training[c("x", "genotypes")] <- NULL
   new_fit(c(class, "signlasso_cv"), training, call, fields)
 }
 

@@ -26,6 +26,9 @@
 #' * `probability`: that at least one of them has an effect.
 #' * `sign`: that of the first member.
 #' * `least_correlation`: the least absolute correlation of two members, given the covariates.
+#'
+#' For [read_plink()] genotypes, both give the `chromosome`, `position` and counted `allele`:
+#' for a group, those of its first member.
 #' @examples
 #' steps <- outer(1871:1970, setNames(nm = 1872:1970), ">=")
 #' fit <- recover_signs(steps, Nile)
@@ -36,10 +39,11 @@ effect_groups <- function(fit, coverage = 0.95, ...) {
   check_dots_empty(...)
   fit <- open_signs(fit)
   location <- locate_effects(fit, check_probability(coverage))
-  quick_frame(list(
+  groups <- quick_frame(list(
     members = lapply(location$members, column_names, training = fit$training),
     probability = location$probability, sign = location$sign, least_correlation = location$purity
   ))
+  with_places(groups, fit$training, vapply(location$members, `[[`, 0L, 1))
 }
 
 #' @rdname effect_groups
@@ -48,7 +52,9 @@ sign_probabilities <- function(fit, ...) {
   check_dots_empty(...)
   fit <- open_signs(fit)
   predictor <- column_names(fit$training, seq_len(fit$training$layout$width))
-  quick_frame(c(list(predictor = predictor), locate_effects(fit, 0.95)[c("positive", "negative")]))
+  chances <- locate_effects(fit, 0.95)[c("positive", "negative")]
+  table <- quick_frame(c(list(predictor = predictor), chances))
+  with_places(table, fit$training, seq_along(predictor))
 }
 
 open_signs <- function(fit) {

@@ -126,8 +126,8 @@ recover_signs <- function(x, y, fwer = 0.05, method = "refit", ...,
   }
   tested <- observations(data, settings)
   result <- if (method == "refit") {
-    request <- list(settings = tested$settings, coverage = 0.95)
-    call_on_data("refit_signs", tested$data, request)
+    request <- list(settings = tested$settings, coverage = 0.95, more = list())
+    checked(call_on_data("refit_signs", tested$data, request)[[1]], tested$data)
   } else {
     list(recovery = threshold_signs(tested$data, tested$settings, method, covariance))
   }

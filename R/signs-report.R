@@ -32,7 +32,7 @@ as.data.frame.signlasso_signs <- function(x, row.names = NULL, # nolint: object_
   if (!is.null(ratio)) {
     table[c(ratio, "ratio_low", "ratio_high")] <- exp(table[c("estimate", "conf_low", "conf_high")])
   }
-  table <- table[report_order(x), ]
+  table <- with_places(table, x$training, x$column)[report_order(x), ]
   rownames(table) <- NULL
   table
 }
@@ -59,8 +59,9 @@ print.signlasso_signs <- function(x, ...) {
     print_paragraph(
       "Confirmed, with the chance of any wrong sign held to ", format(100 * x$fwer), "%:"
     )
-    shown <- c("predictor", "sign", effect, if (!anyNA(x$p_value)) c("interval", "p_value"))
-    print_rows(table[confirmed, shown])
+    table$at <- describe_places(table)
+    shown <- c("predictor", "at", "sign", effect, if (!anyNA(x$p_value)) c("interval", "p_value"))
+    print_rows(table[confirmed, intersect(shown, names(table))])
     cat("\n")
   } else if (nrow(groups) == 0) {
     print_paragraph("Nothing is confirmed: ", explain_nothing(x), ".")
@@ -103,8 +104,13 @@ open_groups <- function(fit) {
     members = vapply(location$members, describe_members, "", fit$training)
   )
   groups$probability <- if (!is.null(location$probability)) sprintf("%.2f", location$probability)
+  groups$at <- describe_places(with_places(list(), fit$training, vapply(location$members, `[[`, 0L, 1)))
   is_open <- !vapply(location$members, \(members) any(members %in% fit$selected), NA)
-  groups[is_open, intersect(c("probability", "sign", "size", "members"), names(groups))]
+  groups[is_open, intersect(c("probability", "at", "sign", "size", "members"), names(groups))]
+}
+
+describe_places <- function(table) {
+  if (!is.null(table$allele)) sprintf("%s:%.0f %s", table$chromosome, table$position, table$allele)
 }
 
 describe_references <- function(fit) {

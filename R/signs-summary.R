@@ -4,7 +4,7 @@
 summary.signlasso_signs <- function(object, ...) {
   check_dots_empty(...)
   training <- open_fit(object)$training
-  covariates <- training$layout$width + seq_len(training$covariates$width %||% 0)
+  covariates <- covariate_columns(training)
   problem <- list(data = training, support = list(
     columns = as.integer(c(covariates, object$selected)),
     signs = as.double(c(0 * covariates, signs(object)[object$selected])),

@@ -24,7 +24,10 @@ thread_count <- function() {
 # `request` must have exactly the entry point's fields. Errors describe the columns by `data`,
 # and `argument` is the user's name for them.
 call_rust <- function(entry, request, data = NULL, argument = "x") {
-  result <- .Call(C_run, entry, request, thread_count())
+  checked(.Call(C_run, entry, request, thread_count()), data, argument)
+}
+
+checked <- function(result, data, argument = "x") {
   if (is.null(result[["failure"]])) result else fail(result, data, argument)
 }
 
@@ -48,7 +51,11 @@ fail <- function(failure, data, argument) {
     ),
     not_finite = abort_column(data, argument, failure$column, paste(
       "a missing or infinite value in row", data$kept[failure$row] %||% failure$row, "of"
-    )),
+    ), if (argument == "x") gap_advice),
+    file = abort(
+      "The genotypes in ", quoted(failure$path), " have changed or gone since they were opened. ",
+      "Open them again with read_plink()."
+    ),
     column = abort_column(data, argument, failure$column, failure$reason, failure$advice),
     invalid = abort(
       "`", if (failure$argument == "x") argument else failure$argument, "` ", failure$reason

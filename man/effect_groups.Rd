@@ -25,6 +25,9 @@ a \code{positive} and of a \code{negative} effect. \code{effect_groups()} has a 
 \item \code{sign}: that of the first member.
 \item \code{least_correlation}: the least absolute correlation of two members, given the covariates.
 }
+
+For \code{\link[=read_plink]{read_plink()}} genotypes, both give the \code{chromosome}, \code{position} and counted \code{allele}:
+for a group, those of its first member.
 }
 \description{
 Where predictors are strongly correlated, few can be confirmed alone. These functions say

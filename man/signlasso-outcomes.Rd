@@ -40,6 +40,8 @@ It is divided by whatever multiplies the variance: the larger of Pearson's dispe
 the sandwich for counts and trials, the sandwich for \code{weights} and clusters, and the design
 effect of relatives. Correlated neighbouring rows count as clusters of \eqn{\sqrt n} rows.
 
+Overdispersed counts are first weighted as negative binomial ones, which changes the estimates.
+
 Intervals are Wald's, and tables show odds, rate or hazard ratios. Under separation the
 estimate is Firth's, and its interval is rough. Probabilities and groups come from the
 weighted problem, and each group must also pass the likelihood's test.

@@ -15,9 +15,9 @@ sh tools/check-rust.sh >/dev/null
 packages=""
 if [ "$job" != demo ]; then
   packages="testthat lars glmnet knockoff Rglpk Matrix MASS future generics tibble"
-  packages="$packages haven data.table survival sandwich knitr rmarkdown lintr roxygen2 remotes"
+  packages="$packages BEDMatrix parsnip haven data.table survival sandwich knitr rmarkdown lintr roxygen2 remotes"
 fi
-[ "$job" != bench ] || packages="$packages ISLR2 modeldata susieR BGLR"
+[ "$job" != bench ] || packages="$packages ISLR2 modeldata susieR BGLR bigstatsr"
 
 # Each R gets its own library and compiled crates, and the user's are never touched.
 select_library() {
@@ -98,10 +98,10 @@ if [ "$job" = check ] && ! command -v checkbashisms >/dev/null; then
   apt_install devscripts
 fi
 
-if [ "$job" = bench ] && ! "$cache/python/bin/python" -c "import sklearn, spams" 2>/dev/null; then
-  echo "Installing scikit-learn and SPAMS into $cache/python"
+if [ "$job" = bench ] && ! "$cache/python/bin/python" -c "import adelie, sklearn, spams" 2>/dev/null; then
+  echo "Installing adelie, scikit-learn and SPAMS into $cache/python"
   python3 -m venv "$cache/python"
-  "$cache/python/bin/pip" install --quiet scikit-learn spams-bin
+  "$cache/python/bin/pip" install --quiet adelie scikit-learn spams-bin
 fi
 
 cat >build/env.sh <<EOF

@@ -1,6 +1,7 @@
 //! The parts that several requests share.
 
 use crate::failure::{Failure, Outcome};
+use crate::genotypes::Bed;
 use crate::memory;
 use crate::request::{Field, Indices, Numbers, expected};
 use extendr_api::prelude::*;
@@ -16,8 +17,8 @@ use signlasso_core::noise::Clusters;
 use signlasso_core::signs::Settings;
 use signlasso_core::solve::{Kind, Knots, Options, Position};
 
-/// The columns of a list of vectors, matrices and sparse matrices, each of `rows` rows.
-pub fn columns(blocks: &List, rows: usize) -> Outcome<Vec<Column<'static>>> {
+/// The columns of a list of vectors, matrices, sparse matrices and genotype files, each of `rows` rows.
+pub fn columns(blocks: &List, rows: usize, runtime: &Runtime) -> Outcome<Vec<Column<'static>>> {
     let mut columns = Vec::new();
     for block in blocks.values() {
         let whole = block.len() % rows == 0;
@@ -26,6 +27,12 @@ pub fn columns(blocks: &List, rows: usize) -> Outcome<Vec<Column<'static>>> {
             columns.extend(values.chunks_exact(rows).map(Column::from));
         } else if let Some(values) = memory::integers(&block).filter(|_| whole) {
             columns.extend(values.chunks_exact(rows).map(Column::Integer));
+        } else if let Some(file) =
+            block.as_list().and_then(|parts| parts.iter().find(|part| part.0 == "file"))
+        {
+            let bed = Bed::read(&file.1)?;
+            expected((bed.height() == rows).then_some(()), "equal columns")?;
+            columns.extend(bed.calls(runtime)?.into_iter().map(Column::Genotypes));
         } else {
             columns.extend(expected(sparse_columns(&block), "numbers in equal columns")?);
         }
@@ -69,7 +76,7 @@ impl Data {
     }
 
     pub fn design(&self, runtime: &Runtime) -> Outcome<Design<'static>> {
-        Ok(Design::new(columns(&self.x, self.y.len())?, self.rows(), runtime)?)
+        Ok(Design::new(columns(&self.x, self.y.len(), runtime)?, self.rows(), runtime)?)
     }
 
     pub fn outcome(&self) -> family::Outcome {

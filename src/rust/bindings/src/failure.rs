@@ -7,6 +7,8 @@ pub enum Failure {
     Core(Error),
     /// R sent a request of the wrong shape.
     Request(String),
+    /// A genotype file, by its path, is not as it was when it was opened.
+    ChangedFile(String),
     Panic,
 }
 
@@ -28,6 +30,7 @@ impl Failure {
     pub fn describe(self) -> List {
         match self {
             Self::Panic => list!(failure = "internal", reason = "a panic"),
+            Self::ChangedFile(path) => list!(failure = "file", path = path),
             Self::Request(reason) => list!(failure = "internal", reason = reason),
             // R never sees this: the jump that was held back goes on instead.
             Self::Core(Error::Interrupted) => list!(failure = "internal", reason = "a lost jump"),

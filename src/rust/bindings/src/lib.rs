@@ -6,6 +6,7 @@ mod request;
 mod arguments;
 mod entries;
 mod failure;
+mod genotypes;
 mod memory;
 mod output;
 
@@ -29,7 +30,8 @@ pub unsafe extern "C" fn signlasso_run(entry: SEXP, request: SEXP, threads: SEXP
         let runtime = Runtime::new(usize::read(&threads)?, memory::is_interrupted);
         entries::run(<&str>::read(&entry)?, &request, &runtime)
     };
-    let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or(Err(Failure::Panic));
+    let outcome = genotypes::with_files(|| catch_unwind(AssertUnwindSafe(run)))
+        .unwrap_or(Err(Failure::Panic));
     // SAFETY: the result is handed to R with no allocation in between.
     unsafe { outcome.unwrap_or_else(Failure::describe).get() }
 }

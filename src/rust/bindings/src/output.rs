@@ -87,7 +87,7 @@ pub fn allowances(allowances: &Allowances) -> Result<List> {
         unequal_variance = allowances.unequal_variance,
         heavy_tails = allowances.heavy_tails,
         serial = allowances.serial,
-        background = allowances.background,
+        background = numbers(allowances.background.as_slice())?,
         separation = allowances.separation,
         clusters = allowances.clusters.map_or(0, |(count, _)| count as i32),
         cluster_column = indices(allowances.clusters.and_then(|(_, column)| column))?

@@ -63,7 +63,7 @@ fn the_sketch_stays_within_its_error() {
         x[(0, 0)] = 1e9;
         let design = design(&x);
         let (sketch, loaded) =
-            (design.sketch(&Runtime::default()).unwrap(), design.load_all(0..20).unwrap());
+            (design.sketch(&Runtime::default()).unwrap().unwrap(), design.load_all(0..20).unwrap());
         let (mut rounded, mut products) = (Rounded::default(), [0.0; 20]);
         for vector in [loaded.col(0), loaded.col(7), x.col(3)] {
             sketch.round(vector, &mut rounded);

@@ -76,3 +76,12 @@ pub fn summarise(Summary { z, correlation, n }: Summary, _: &Runtime) -> Outcome
         flipped = output::indices(found.flipped)?
     ))
 }
+
+/// Copies of each variant's first allele, with missing calls as NaN.
+pub fn read_genotypes(bed: crate::genotypes::Bed, runtime: &Runtime) -> Outcome<List> {
+    let calls = bed.calls(runtime)?;
+    let fill = |j: usize, target: &mut [f64]| {
+        calls[j].borrowed().with_fill(f64::NAN).write(0, target, |x| x)
+    };
+    Ok(list!(values = output::matrix_by_columns(bed.height(), calls.len(), fill)?))
+}

@@ -25,7 +25,7 @@ macro_rules! entry_points {
 }
 
 entry_points! {
-    inspect: available_cores inspect_columns correlations standardize adjust summarise;
+    inspect: available_cores inspect_columns correlations standardize adjust summarise read_genotypes;
     path: fit_path fit_grid cross_validate adaptive_lasso pursue;
     models: locate_lambda locate_norm coefficients predictions refit assess criteria;
     signs: refit_signs threshold_signs test_sets locate_effects copied_rows;

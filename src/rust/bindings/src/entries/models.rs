@@ -54,7 +54,7 @@ pub fn predictions(
     Predictions { x, rows, models }: Predictions,
     runtime: &Runtime,
 ) -> Outcome<List> {
-    let columns = columns(&x, rows)?;
+    let columns = columns(&x, rows, runtime)?;
     let (knots, positions) = (models.knots.checked(columns.len())?, models.positions()?);
     let values = output::matrix_with(rows, positions.len(), |values| {
         model::predict_checked(&columns, knots, &positions, values, runtime)

@@ -1,34 +1,56 @@
 //! Recovering signs.
 
 use crate::arguments::{Data, Inference, Known, columns};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{self, each, indices};
 use crate::request::{Indices, Numbers};
 use extendr_api::prelude::*;
+use signlasso_core::base::error::Error;
 use signlasso_core::base::random::Seed;
 use signlasso_core::base::runtime::Runtime;
+use signlasso_core::family;
 use signlasso_core::knockoff::{Base, Thresholded};
 use signlasso_core::noise;
 use signlasso_core::signs::{Finding, Location, Recovery, Selector, Verdict};
 
-request!(RefitSigns { data: Data, settings: Inference, coverage: f64 });
+request!(RefitSigns {
+    data: Data,
+    settings: Inference,
+    coverage: f64,
+    /// Further numeric responses on the same rows.
+    more: Vec<Numbers>,
+});
 
+/// A result for each response, or its failure.
 pub fn refit_signs(
-    RefitSigns { data, settings, coverage }: RefitSigns,
+    RefitSigns { data, settings, coverage, more }: RefitSigns,
     runtime: &Runtime,
 ) -> Outcome<List> {
     let design = data.design(runtime)?;
     let selector = Selector::new(&design, settings.settings(&data, &design)?, runtime)?;
-    let mut analysis = selector.analyse_outcome(&data.outcome())?;
-    let location = analysis.locate(coverage)?;
-    Ok(list!(
-        recovery = describe(&analysis.recover(&location.groups)?)?,
-        location = describe_location(&location)?
-    ))
+    let outcomes = std::iter::once(data.outcome())
+        .chain(more.iter().map(|&y| family::Outcome::gaussian(y.into())));
+    let recover = |outcome: family::Outcome| {
+        let mut analysis = selector.analyse_outcome(&outcome)?;
+        let location = analysis.locate(coverage)?;
+        Ok::<_, Error>((analysis.recover(&location.groups)?, location))
+    };
+    let results =
+        runtime.map(outcomes, 50 * more.len() * design.stored(), |outcome| Ok(recover(outcome)))?;
+    runtime.check()?;
+    let described = results.into_iter().map(|result| match result {
+        Ok((recovery, location)) => {
+            Ok(list!(recovery = describe(&recovery)?, location = describe_location(&location)?))
+        }
+        Err(error) => Ok(Failure::from(error).describe()),
+    });
+    Ok(List::from_values(described.collect::<Outcome<Vec<List>>>()?))
 }
 
+request!(Locate { data: Data, settings: Inference, coverage: f64 });
+
 pub fn locate_effects(
-    RefitSigns { data, settings, coverage }: RefitSigns,
+    Locate { data, settings, coverage }: Locate,
     runtime: &Runtime,
 ) -> Outcome<List> {
     let design = data.design(runtime)?;
@@ -71,7 +93,7 @@ pub fn test_sets(TestSets { data, settings, sets }: TestSets, runtime: &Runtime)
 request!(Copies { x: List, y: Numbers });
 
 pub fn copied_rows(Copies { x, y }: Copies, runtime: &Runtime) -> Outcome<List> {
-    Ok(list!(rows = indices(noise::copied_rows(&columns(&x, y.len())?, y, runtime)?)?))
+    Ok(list!(rows = indices(noise::copied_rows(&columns(&x, y.len(), runtime)?, y, runtime)?)?))
 }
 
 choice!(Base { "lasso" => Lasso, "basis_pursuit" => BasisPursuit });

@@ -1,6 +1,6 @@
 //! One column as the caller holds it.
 
-use super::Rows;
+use super::{Calls, Rows};
 use crate::linalg::{Columns, Matrix, Operand, sum_pairs, vectorized};
 use std::borrow::Cow;
 
@@ -10,6 +10,7 @@ const MISSING_INTEGER: i32 = i32::MIN;
 pub enum Column<'a> {
     Real(Cow<'a, [f64]>),
     Integer(&'a [i32]),
+    Genotypes(Calls<'a>),
     /// Non-zero values at increasing zero-based rows.
     Sparse {
         rows: &'a [i32],
@@ -29,6 +30,7 @@ impl Column<'_> {
         match self {
             Self::Real(values) => values.len(),
             Self::Integer(values) => values.len(),
+            Self::Genotypes(calls) => calls.people(),
             Self::Sparse { values, .. } => values.len(),
         }
     }
@@ -36,6 +38,7 @@ impl Column<'_> {
     pub fn borrowed(&self) -> Column<'_> {
         match self {
             Self::Real(values) => Column::Real(Cow::Borrowed(values)),
+            Self::Genotypes(calls) => Column::Genotypes(calls.borrowed()),
             other => other.clone(),
         }
     }
@@ -44,6 +47,7 @@ impl Column<'_> {
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, f64)) {
         match self {
+            Self::Genotypes(calls) => (0..calls.people()).for_each(|i| visit(i, calls.at(i))),
             Self::Real(values) => values.iter().enumerate().for_each(|(i, &x)| visit(i, x)),
             Self::Integer(values) => {
                 values.iter().enumerate().for_each(|(i, &x)| visit(i, f64::from(x)));
@@ -57,6 +61,7 @@ impl Column<'_> {
     /// Whether `holds(row, value)` for each stored value, up to the first for which it does not.
     pub fn all(&self, mut holds: impl FnMut(usize, f64) -> bool) -> bool {
         match self {
+            Self::Genotypes(calls) => (0..calls.people()).all(|i| holds(i, calls.at(i))),
             Self::Real(values) => values.iter().enumerate().all(|(i, &x)| holds(i, x)),
             Self::Integer(values) => {
                 values.iter().enumerate().all(|(i, &x)| holds(i, f64::from(x)))
@@ -69,12 +74,19 @@ impl Column<'_> {
 
     /// Adds `map(x)` to the row of each stored value.
     #[inline(always)]
-    pub fn add_to(&self, target: &mut [f64], map: impl Fn(f64) -> f64) {
+    pub fn add_to(&self, target: &mut [f64], map: impl Fn(f64) -> f64 + Copy) {
         match self {
             Self::Real(x) => target.iter_mut().zip(&**x).for_each(move |(t, &x)| *t += map(x)),
             Self::Integer(x) => {
                 target.iter_mut().zip(*x).for_each(move |(t, &x)| *t += map(f64::from(x)));
             }
+            Self::Genotypes(calls) => calls.stretches(
+                map,
+                #[inline(always)]
+                |first, values| {
+                    target[first..].iter_mut().zip(values).for_each(|(t, x)| *t += x);
+                },
+            ),
             Self::Sparse { .. } => self.for_each(|i, x| target[i] += map(x)),
         }
     }
@@ -85,6 +97,7 @@ impl Column<'_> {
         vectorized(
             #[inline(always)]
             move || match self {
+                Self::Genotypes(calls) => calls.write(first, target, map),
                 Self::Real(values) => {
                     target.iter_mut().zip(&values[first..]).for_each(move |(t, &x)| *t = map(x));
                 }
@@ -113,6 +126,7 @@ impl Column<'_> {
         }
         let slots = target.iter_mut().zip(listed);
         match self {
+            Self::Genotypes(calls) => slots.for_each(|(t, &i)| *t = calls.at(i)),
             Self::Real(values) => slots.for_each(|(t, &i)| *t = values[i]),
             Self::Integer(values) => slots.for_each(|(t, &i)| *t = f64::from(values[i])),
             Self::Sparse { rows, values } => slots.for_each(|(t, &i)| {
@@ -125,6 +139,15 @@ impl Column<'_> {
     #[inline(always)]
     pub fn centered_dot<T: Operand>(&self, center: f64, vector: &[T]) -> T {
         match self {
+            Self::Genotypes(calls) => {
+                let mut sum = T::default();
+                calls.stretches(
+                    move |x| x - center,
+                    #[inline(always)]
+                    |first, values| sum = sum + T::dot_mapped(values, |x| x, &vector[first..]),
+                );
+                sum
+            }
             Self::Real(values) => T::dot_mapped(values, move |x| x - center, vector),
             Self::Integer(values) => T::dot_mapped(values, move |x| f64::from(x) - center, vector),
             Self::Sparse { rows, values } => {
@@ -148,6 +171,16 @@ impl Column<'_> {
                 (Self::Integer(x), None) => sum_pairs(x, x, move |x, _| term(f64::from(x))),
                 (Self::Integer(x), Some(w)) => {
                     sum_pairs(x, &w.values, move |x, w| w * term(f64::from(x)))
+                }
+                (Self::Genotypes(calls), None) => calls.sum(term),
+                (Self::Genotypes(calls), Some(w)) => {
+                    let mut sum = 0.0;
+                    calls.stretches(
+                        term,
+                        #[inline(always)]
+                        |first, terms| sum += sum_pairs(terms, &w.values[first..], |x, w| x * w),
+                    );
+                    sum
                 }
                 (Self::Sparse { .. }, _) => {
                     let (mut sum, mut unstored) = (0.0, rows.total);
@@ -177,6 +210,9 @@ impl Column<'_> {
                 || sum_pairs(values, values, |x, _| x * 0.0),
             );
             return zero_if_finite.is_nan().then(|| values.iter().position(|x| !x.is_finite()))?;
+        }
+        if let Self::Genotypes(_) = self {
+            return None;
         }
         let mut first = None;
         self.for_each(|i, x| first = first.or((!x.is_finite()).then_some(i)));

@@ -1,6 +1,7 @@
 //! The caller's columns, seen as centred and of unit norm without being copied.
 
 mod adjusted;
+mod calls;
 mod column;
 mod derived;
 mod gram;
@@ -14,6 +15,7 @@ mod span;
 mod summary;
 
 pub use adjusted::Adjusted;
+pub use calls::Calls;
 pub use column::{Column, matrix_columns};
 pub use rows::Rows;
 pub use scaling::Scaling;

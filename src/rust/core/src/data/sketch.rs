@@ -1,6 +1,6 @@
 //! A 16-bit copy of the design, whose inner products are cheap and have a known error.
 
-use super::Design;
+use super::{Column, Design};
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, cached};
 use crate::linalg::{
@@ -98,7 +98,10 @@ impl Sketch {
 impl Design<'_> {
     /// `None` if the copy would outweigh the columns.
     pub fn sketch(&self, runtime: &Runtime) -> Result<Option<&Sketch>> {
-        if self.is_sparse() {
+        // A copy of packed genotypes takes eight times their room, which only a modest file can spare.
+        const MOST_CALLS: usize = 250_000_000;
+        let is_packed = matches!(self.columns.first(), Some(Column::Genotypes(_)));
+        if self.is_sparse() || (is_packed && self.stored > MOST_CALLS) {
             return Ok(None);
         }
         let sketch = cached(&self.sketch, || {

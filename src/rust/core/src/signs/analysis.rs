@@ -12,7 +12,7 @@ use crate::family::Outcome;
 
 use crate::base::error::Result;
 use crate::data::{Design, Response};
-use crate::linalg::{dot, normalize, scale};
+use crate::linalg::dot;
 use crate::noise::{Dependence, Observed};
 
 /// A search on dependent rows picks false columns, which hide some of the dependence. So the two
@@ -59,14 +59,24 @@ impl<'a> Analysis<'a> {
                 )?
             };
             if round == 0 && found.filter.is_none() {
-                let mut standardised = residual.clone();
-                normalize(&mut standardised);
-                scale(&mut standardised, (base.regression.freedom(design) as f64).sqrt());
-                found.background = selector.find_background(&mut selection, &standardised)?;
+                found.background = selector.find_background(&mut selection)?;
             }
             if (dependence.heritability.is_some() || found.background.is_some())
                 && selector.can_filter_background()
             {
+                let kept =
+                    [&dictionary.covariates[..], &selector.beyond_doubt(&selection)].concat();
+                let sure = Base::new(
+                    design,
+                    &response,
+                    if selector.controls_all { columns } else { &kept },
+                    runtime,
+                )?;
+                let observed = Observed {
+                    columns: &sure.regression.columns,
+                    residual: &sure.residual,
+                    ..observed
+                };
                 found =
                     Dependence::of_relatives(&observed, selector.background_covariance()?, given)?;
             }
@@ -117,9 +127,7 @@ impl<'a> Analysis<'a> {
             )?;
         }
         if dependence.clusters.is_none() || selector.kinship.is_some() {
-            let mut residual = selection.space.design.rows().unweigh(&maximum.expansion.scores);
-            scale(&mut residual, fitted.dispersion(maximum).sqrt().recip());
-            dependence.background = selector.find_background(&mut selection, &residual)?;
+            dependence.background = selector.find_background(&mut selection)?;
         }
         Ok(Self {
             selector,

@@ -3,7 +3,8 @@
 
 use super::Selector;
 use super::selection::Selection;
-use crate::base::error::Result;
+use super::test::Base;
+use crate::base::error::{Error, Result};
 use crate::base::runtime::{Runtime, cached};
 use crate::data::Design;
 use crate::linalg::{self, Columns, Matrix, dot};
@@ -13,6 +14,10 @@ use std::sync::Arc;
 
 /// Standard errors by which those products must exceed chance.
 const CLEAR: f64 = 3.0;
+/// A column whose squared statistic is this many times the threshold is taken to be true.
+const BEYOND_DOUBT: f64 = 2.5;
+/// Columns with this squared correlation with one that may be true are left out of the count.
+const LINKED: f64 = 0.05;
 /// Fewer columns cannot show how rows are related.
 const FEWEST_COLUMNS: usize = 30;
 /// The columns whose products with all the others stand for the rest.
@@ -37,28 +42,53 @@ impl Selector<'_> {
         })
     }
 
-    /// `residual` is on the rows of the selection's space, in units of the noise's standard deviation.
-    pub(super) fn find_background(
-        &self,
-        selection: &mut Selection,
-        residual: &[f64],
-    ) -> Result<Option<Background>> {
-        let (dictionary, Selection { space, controls, .. }) = (&self.dictionary, selection);
-        if let Some(kinship) = &self.kinship {
-            return of_kinship(kinship, &space.design, &controls.columns, residual, self.runtime)
-                .map(Some);
-        }
-        if self.controls_all || !self.is_robust || self.criterion.tests < FEWEST_COLUMNS {
+    /// The chosen columns that a background could hardly have put there. The others may have been
+    /// chosen for fitting it, and would hide it.
+    pub(super) fn beyond_doubt(&self, Selection { controls, .. }: &Selection) -> Vec<usize> {
+        let needed =
+            BEYOND_DOUBT * self.criterion.critical_value(controls.freedom).powi(2) * controls.rss
+                / controls.freedom as f64;
+        let stays = |&k: &usize| {
+            controls.rss_without(k) - controls.rss > needed
+                || self.dictionary.term(controls.columns[k]).len() != 1
+        };
+        controls.positions().filter(stays).map(|k| controls.columns[k]).collect()
+    }
+
+    pub(super) fn find_background(&self, selection: &mut Selection) -> Result<Option<Background>> {
+        let is_sought =
+            self.is_robust && !self.controls_all && self.criterion.tests >= FEWEST_COLUMNS;
+        if !is_sought && self.kinship.is_none() {
             return Ok(None);
         }
+        let (dictionary, mut kept) = (&self.dictionary, self.beyond_doubt(selection));
+        let Selection { space, controls, .. } = selection;
         // A leading component would swamp the rest, and is controlled for in person where it matters.
-        let absent: Vec<usize> =
-            dictionary.components.clone().filter(|&l| controls.position(l).is_none()).collect();
-        let widened = (!absent.is_empty())
-            .then(|| space.fit(&[controls.chosen(), &absent].concat()))
-            .transpose()?;
-        let (model, design) = (widened.as_ref().unwrap_or(controls), &space.design);
-        let outside: Vec<usize> = model.outside().filter(|&l| l < dictionary.predictors).collect();
+        kept.extend(dictionary.components.clone().filter(|&l| controls.position(l).is_none()));
+        let refitted = (kept != controls.chosen()).then(|| space.fit(&kept)).transpose()?;
+        let (model, design) = (refitted.as_ref().unwrap_or(controls), &space.design);
+        let residual = || {
+            let mut residual =
+                Base::new(design, &space.response, &model.columns, self.runtime)?.residual;
+            linalg::scale(&mut residual, (model.freedom as f64 / model.rss).sqrt());
+            Ok::<_, Error>(residual)
+        };
+        if let Some(kinship) = &self.kinship {
+            return of_kinship(kinship, design, &model.columns, &residual()?, self.runtime)
+                .map(Some);
+        }
+        let doubtful: Vec<&[f64]> = controls
+            .chosen()
+            .iter()
+            .filter(|j| !kept.contains(j))
+            .map(|&j| space.known(j))
+            .collect();
+        let linked = LINKED + 10.0 / design.height() as f64;
+        let counts = |&l: &usize| {
+            l < dictionary.predictors
+                && doubtful.iter().all(|products| products[l].powi(2) < linked)
+        };
+        let outside: Vec<usize> = model.outside().filter(counts).collect();
         let sum = |values: &[f64], power: i32| {
             outside.iter().map(|&l| values[l].powi(power)).sum::<f64>()
         };
@@ -75,7 +105,8 @@ impl Selector<'_> {
         let sizes: Vec<f64> =
             design.row_sizes(outside.iter().copied()).iter().map(|size| size * size).collect();
         let total: f64 = sizes.iter().sum();
-        let beside = sizes.iter().zip(residual).map(|(size, e)| size * e * e).sum::<f64>() / total;
+        let beside =
+            sizes.iter().zip(residual()?).map(|(size, e)| size * e * e).sum::<f64>() / total;
         let excess = observed - trace * (beside * design.height() as f64 / freedom).max(1.0);
         let own = trace / freedom * dot(&sizes, &sizes) * design.height() as f64 / (total * total);
         let sampled: Vec<usize> =

@@ -8,7 +8,7 @@ use super::test::Base;
 use super::{Selector, search};
 use crate::base::distributions::holm;
 use crate::base::error::Result;
-use crate::family::Law;
+
 use crate::model::Estimate;
 use crate::noise;
 
@@ -176,7 +176,7 @@ impl Analysis<'_> {
             let (is_separated, finite) =
                 (maximum.is_separated, fitted.likelihood().finite(maximum)?);
             (
-                finite.estimate(design, fitted.law != Law::Cox)?,
+                finite.estimate(design, fitted.has_intercept())?,
                 fitted.dispersion(&finite).sqrt(),
                 is_separated,
             )

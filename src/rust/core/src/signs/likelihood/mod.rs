@@ -9,7 +9,7 @@ use super::space::Space;
 use crate::base::error::{Fault, Result};
 use crate::data::{Design, Response, Scaling};
 use crate::family::{Expansion, Family, Law, Outcome};
-use crate::linalg::scale;
+use crate::linalg::{exp, scale};
 use crate::model::{Likelihood, Maximum};
 
 /// A row's weight is raised until its squared Pearson residual is no more than this. Rows that the
@@ -19,7 +19,9 @@ const SURPRISE: f64 = 25.0;
 pub struct Fitted<'a> {
     selector: &'a Selector<'a>,
     family: Box<dyn Family>,
-    pub law: Law,
+    outcome: Outcome,
+    /// What each row's weight is divided by for its extra variance, once there is any.
+    spreads: Option<Vec<f64>>,
     /// Whether the variance may exceed the family's own: a single yes or no has no room to.
     may_spread: bool,
     /// On the controls.
@@ -39,7 +41,7 @@ impl<'a> Fitted<'a> {
             || outcome.y.iter().any(|&y| y > 0.0 && y < 1.0);
         let may_spread = selector.is_robust
             && (outcome.law == Law::Poisson || (outcome.law == Law::Binomial && has_trials));
-        Ok(Self { selector, family, law: outcome.law, may_spread, maximum })
+        Ok(Self { selector, family, outcome: outcome.clone(), spreads: None, may_spread, maximum })
     }
 
     pub fn likelihood(&self) -> Likelihood<'_> {
@@ -60,6 +62,47 @@ impl<'a> Fitted<'a> {
             scores.iter().zip(weights).map(|(s, w)| s * s / w.max(least.min(1.0))).sum::<f64>()
                 / freedom;
         if self.may_spread && pearson > 1.0 + (2.0 / freedom).sqrt() { pearson } else { 1.0 }
+    }
+
+    pub fn has_intercept(&self) -> bool {
+        self.outcome.law != Law::Cox
+    }
+
+    /// Overdispersed counts are weighted as negative binomial ones, with the variance `μ (1 + α μ)`
+    /// that gives Pearson's statistic its expected value. Large counts would otherwise rule the fit.
+    fn weigh_counts(&mut self) -> Result<()> {
+        const LOG_ALPHA: (f64, f64) = (-35.0, 5.0);
+        let (rows, at) = (self.selector.dictionary.design.rows(), &self.maximum);
+        if self.outcome.law != Law::Poisson
+            || (self.spreads.is_none() && self.dispersion(at) == 1.0)
+        {
+            return Ok(());
+        }
+        let means: Vec<f64> = at
+            .links
+            .iter()
+            .enumerate()
+            .map(|(i, link)| exp(link + self.outcome.offset(i)))
+            .collect();
+        let freedom = rows.count.saturating_sub(at.columns.len() + 1).max(1) as f64;
+        let misfit = |log_alpha: f64| {
+            let (alpha, least) = (log_alpha.exp(), SURPRISE.recip());
+            let term = |(i, mean): (usize, &f64)| {
+                rows.weight(i) * (self.outcome.y[i] - mean).powi(2)
+                    / (mean * (1.0 + alpha * mean)).max(least)
+            };
+            means.iter().enumerate().map(term).sum::<f64>() - freedom
+        };
+        let halve = |(low, high): (f64, f64), _| {
+            let middle = (low + high) / 2.0;
+            if misfit(middle) > 0.0 { (middle, high) } else { (low, middle) }
+        };
+        let alpha = (0..14).fold(LOG_ALPHA, halve).1.exp();
+        let spreads: Vec<f64> = means.iter().map(|mean| 1.0 + alpha * mean).collect();
+        self.family = self.outcome.family(&rows.reweighted(|i| spreads[i].recip()));
+        self.spreads = Some(spreads);
+        self.maximum = self.likelihood().maximize(&at.columns, Some(at))?;
+        Ok(())
     }
 
     /// The weights and response of least squares around a finite fit.

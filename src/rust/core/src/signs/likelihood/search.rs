@@ -21,6 +21,7 @@ impl<'a> Fitted<'a> {
         let room = (effective_rows(&self.maximum.expansion) / 4.0).max(2.0) as usize;
         let (mut tried, mut round) = (Vec::new(), 0);
         let mut space = loop {
+            self.weigh_counts()?;
             let mut space = self.space(&self.likelihood().finite(self.maximum.clone())?)?;
             let members = &self.maximum.columns[fixed..];
             let mut proposed = if round == 0 {
@@ -52,6 +53,7 @@ impl<'a> Fitted<'a> {
             // Many effects of one size hide from a search, but not from the full model.
             self.maximum =
                 self.likelihood().maximize(&self.selector.all_columns(), Some(&self.maximum))?;
+            self.weigh_counts()?;
             let price = criterion.critical_value(criterion.freedom).powi(2);
             let statistics = self.wald_statistics(&self.maximum)?;
             let passing = self

@@ -167,7 +167,9 @@ impl<'a> Fitted<'a> {
             Variance::Classical,
             Sandwich { variance: dispersion, rank: f64::INFINITY, freedom: f64::INFINITY },
         );
-        let by_rows = dispersion > 1.0 || (*is_robust && self.selector.has_case_weights);
+        let by_rows = dispersion > 1.0
+            || self.spreads.is_some()
+            || (*is_robust && self.selector.has_case_weights);
         if !by_rows && dependence.clusters.is_none() && dependence.background.is_none() {
             return Ok(noise);
         }

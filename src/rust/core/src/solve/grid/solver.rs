@@ -98,6 +98,8 @@ impl<'a> Solver<'a> {
         let entries = penalty.eligible().filter(|&j| penalty.factors[j] > 0.0);
         start.lambda =
             entries.map(|j| penalty.pull(j, gradients[j]) / penalty.factors[j]).fold(0.0, f64::max);
+        // Free columns that separate the outcome leave only rounding to explain.
+        start.lambda *= f64::from(start.lambda > 1e-9);
         self.null_loss = start.loss;
         self.trail = [start.clone(), start];
         Ok(())
