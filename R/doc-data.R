@@ -7,6 +7,10 @@
 #' package. It is not copied, and a sparse one is not made dense, except by knockoffs
 #' and the studies. A missing or infinite value is an error that says where it is,
 #' unless you give `na.action`. Columns without names are called `x1`, `x2`, ...
+#' `x` may also be a [PLINK file][read_plink].
+#'
+#' With `na.action = "mean"`, gaps in the numeric columns of a matrix or table take the column's
+#' mean, and `predict()` fills new rows with the same means. Other gaps still cost their rows.
 #'
 #' @section Data frames and formulas:
 #' A formula means what it means to [lm()], and a data frame as `x` stands for all its
@@ -16,7 +20,6 @@
 #'   has missing values, and is not needed to predict.
 #' * A logical column keeps its own name, without `TRUE` at the end.
 #' * Column names are never parsed, so any name works.
-#' * Offsets are not supported.
 #'
 #' Dates count as days and times as seconds. The missing codes that a labelled column
 #' declares count as missing, in the response, `weights` and `folds` too. Printouts say

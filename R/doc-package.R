@@ -4,6 +4,8 @@
 #' |---|---|
 #' | Which signs can I state, with little chance of any being wrong? | [recover_signs()] |
 #' | Which of these correlated predictors is it? | [effect_groups()], [sign_probabilities()] |
+#' | What if the outcome is a yes or no, a count or a survival time? | [signlasso-outcomes] |
+#' | How do I use a PLINK file, or many traits? | [read_plink()], [recover_many()] |
 #' | What if I only have z statistics? | [summary_statistics()] |
 #' | Which of many effects are real, allowing a few false ones? | [knockoff_filter()] |
 #' | What is the lasso solution at every penalty? | [lasso_path()] |
@@ -17,12 +19,13 @@
 #' | How strong must an effect be for me to find it? | [sign_recovery_study()] |
 #' | Can I trust the lasso's selection on my data? | [noise_feature_study()] |
 #' | How do I pass factors, gaps or sparse data? | [signlasso-data] |
-#' | What replaces my lars or glmnet call? | [signlasso-switching] |
+#' | What replaces my lars or glmnet call? | [signlasso-switching], [from_glmnet()] |
 #'
 #' @section Threads and random numbers:
 #' Large jobs use every core. `options(signlasso.threads = 1)` sets the number.
 #' After `set.seed()`, results are the same for any number of threads. Ctrl-C and
-#' [setTimeLimit()] stop any call.
+#' [setTimeLimit()] stop any call. In interactive use a call that takes over two seconds shows its
+#' progress, unless `options(signlasso.progress = FALSE)`.
 #'
 #' @section Errors:
 #' Every error has class `signlasso_error`, and one of `signlasso_argument_error`,
@@ -47,8 +50,8 @@
 #' | Entries of a result, or non-zero coefficients of a path | 2^31 - 1 |
 #' | Largest magnitude in a column or the response | 1e-290 to 1e290 |
 #'
-#' A path with \eqn{k} predictors takes time like \eqn{k^3} and memory like
-#' \eqn{k^2}. When thousands would enter, stop it with `max_size` or `min_lambda`.
+#' An exact path with \eqn{k} predictors takes time like \eqn{k^3} and memory like
+#' \eqn{k^2}. When thousands would enter, give `lambda` or `n_lambda`.
 #'
 #' @keywords internal
 #' @useDynLib signlasso, .registration = TRUE

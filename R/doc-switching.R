@@ -20,26 +20,21 @@
 #' | `cv.lars()` | [cv_lasso()] |
 #'
 #' @section From glmnet:
+#' [from_glmnet()] converts `s`, `alpha`, `standardize`, `penalty.factor` and `weights`, whose
+#' effects depend on each other. With its defaults for the rest, `lambda = s * sqrt(n)`.
+#'
 #' | glmnet | signlasso |
 #' |---|---|
-#' | `s` | `lambda = s * sqrt(n)` |
-#' | `s`, with `standardize = FALSE` | `lambda = s * n` |
-#' | `weights` | the same |
-#' | `penalty.factor = f` | `penalty_factor = f / mean(f)` |
+#' | `lambda`, `nlambda` | `lambda`, `n_lambda` |
+#' | `family`, `offset` | the same |
+#' | `type.measure = "auc"` or `"C"` | `measure = "auc"` or `"concordance"` |
 #' | `exclude` | a `penalty_factor` of `Inf` |
 #' | `lower.limits = 0` | `positive = TRUE` |
 #' | `dfmax` | `max_size` |
-#' | `alpha` and `s` | `lambda = s * alpha * sqrt(n)`, `ridge = s * (1 - alpha) / sd_y` |
 #' | `relax = TRUE`, `gamma = 0` | `refit = TRUE` in `coef()` or `predict()` |
 #' | `newx` | `newdata` |
 #' | `cv.glmnet()` with `foldid` or `nfolds` | `cv_lasso(folds = )` |
 #' | `s = "lambda.min"`, `"lambda.1se"` | `lambda = "min"`, `"1se"` |
-#'
-#' `sd_y` is `sqrt(mean((y - mean(y))^2))`.
-#' glmnet's ridge grows with `s`, while ours is fixed along a path, so each `s` needs
-#' its own fit. Without an intercept glmnet still scales columns by their centred
-#' norms; to match it, scale them yourself and use `standardize = FALSE`. Only
-#' Gaussian responses are supported.
 #'
 #' @examples
 #' # coef(glmnet(x, y), s = 2), exactly:

@@ -14,6 +14,8 @@
 #'   unless `newdata` holds them by name.
 #' @param type `"link"`, the linear predictor; `"response"`, the mean, which for Cox's model
 #'   is the hazard over that of a row of zeros; or for a yes/no outcome, `"class"`.
+#' @param interval,level For [recover_signs()], `"confidence"` or `"prediction"` intervals at this
+#'   level, as for [lm()]: see [signlasso-likelihood].
 #' @param offset The offset of the new rows, unless `newdata` holds what it was made of.
 #'
 #' @return `coef()` gives the intercept and then one coefficient for each
@@ -29,7 +31,7 @@
 #' @section Saved fits:
 #' A fit is a plain list with a format version, and one saved with [saveRDS()]
 #' opens in every later release. It holds the response and the columns that its
-#' models use; a [recover_signs()] fit holds every column, for its `summary()`.
+#' models use; a fit on a grid or from [recover_signs()] holds every column.
 #'
 #' @examples
 #' fit <- recover_signs(y ~ ., diabetes)
@@ -54,17 +56,20 @@ simplify <- function(values, models, row_names = rownames(values)) {
 #' @rdname signlasso_fit
 #' @export
 predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type = "link",
-                                  offset = NULL) {
+                                  offset = NULL, interval = "none", level = 0.95) {
   object <- open_fit(object)
   training <- object$training
   is_binary <- family_name(training) == "binomial"
-  type <- check_choice(type, c("link", "response", if (is_binary) "class"))
+  type <- check_choice(type, c("link", "response", if (is_binary && identical(interval, "none")) "class"))
+  interval <- check_choice(interval, c("none", "confidence", "prediction"))
   if (missing(newdata) || is.null(newdata)) {
     check_has_rows(object)
+    if (interval != "none") abort("`interval` needs `newdata`.")
     links <- stats::napredict(training$na.action, fitted_links(object, ...))
     return(on_scale(links, training, type))
   }
   models <- pick_models(object, ...)
+  if (interval != "none") models <- with_error_models(object, models)
   if (is_plink(newdata)) {
     # Only the variants in use are read, so the models are restated for those.
     found <- new_genotypes(stored_training(object), newdata, used_columns(models$knots, training))
@@ -85,6 +90,10 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type 
     values <- values[match(seq_len(data$given_rows), data$kept), , drop = FALSE]
   }
   named <- !is.data.frame(newdata) || .row_names_info(newdata) > 0
+  if (interval != "none") {
+    values <- prediction_bounds(object, values, interval, level)
+    models$labels <- colnames(values)
+  }
   if (!is.null(offset)) values <- values + offset
   on_scale(simplify(values, models, if (named) rownames(newdata)), training, type)
 }

@@ -7,6 +7,10 @@
 #'   needs one model.
 #' @param data The data that was fitted. By default, the response and the columns
 #'   that the fit has kept.
+#' @param conf.int,conf.level Whether to give the intervals that a fit has, and their level.
+#' @param exponentiate Whether to give odds, rate or hazard ratios.
+#' @param return_zeros Whether to list coefficients of zero too.
+#' @param type.predict The `type` of [predict()][signlasso_fit] for `.fitted`.
 #' @param newdata New rows to predict.
 #'
 #' @return Data frames. `tidy()` has a row for each non-zero coefficient of each
@@ -22,9 +26,15 @@
 #' head(generics::augment(fit, diabetes))
 #' @name signlasso-tidiers
 #' @exportS3Method generics::tidy
-tidy.signlasso_fit <- function(x, ...) { # nolint: object_name_linter.
+tidy.signlasso_fit <- function(x, ..., conf.int = TRUE, conf.level = 0.95, # nolint: object_name_linter.
+                               exponentiate = FALSE, return_zeros = FALSE) {
   x <- open_fit(x, "x")
-  coefficient_table(x, pick_models(x, ...))
+  models <- c(pick_models(x, ...), list(level = check_probability(conf.level), zeros = check_flag(return_zeros)))
+  table <- coefficient_table(x, models)
+  if (!check_flag(conf.int)) table[c("conf.low", "conf.high")] <- NULL
+  scaled <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
+  if (check_flag(exponentiate)) table[scaled] <- exp(table[scaled])
+  table
 }
 
 # A row for each non-zero coefficient of each model.
@@ -35,7 +45,7 @@ coefficient_table <- function(fit, models) {
 #' @export
 coefficient_table.signlasso_fit <- function(fit, models) {
   values <- coefficient_matrix(fit, models)
-  at <- which(values != 0, arr.ind = TRUE, useNames = FALSE)
+  at <- which(values != 0 | isTRUE(models$zeros), arr.ind = TRUE, useNames = FALSE)
   table <- list(term = rownames(values)[at[, 1]], estimate = values[at])
   table <- quick_frame(c(table, describe_terms(fit, models, at[, 1] - 1, at[, 2])))
   with_places(table, fit$training, at[, 1] - 1)
@@ -73,13 +83,13 @@ headline.signlasso_fit <- function(fit) {
 #' @rdname signlasso-tidiers
 #' @exportS3Method generics::augment
 augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
-                                  newdata = NULL, ...) {
+                                  newdata = NULL, ..., type.predict = "link") { # nolint: object_name_linter.
   x <- open_fit(x, "x")
   if (is.null(newdata)) check_has_rows(x)
   training <- x$training
   fitted <- if (is.null(newdata)) fitted_links(x, ...) else stats::predict(x, newdata, ...)
   check_one_model(NCOL(fitted))
-  table <- newdata %||% data %||% stored_frame(x)
+  table <- if (is_plink(newdata)) newdata$people else newdata %||% data %||% stored_frame(x)
   if (!is.data.frame(table)) {
     table <- as.data.frame(as.matrix(as_numeric_matrix(table, "data")))
   }
@@ -90,6 +100,8 @@ augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
       added <- lapply(added, `[`, match(seq_len(nrow(table)), training$kept))
     }
   }
+  type <- check_choice(type.predict, c("link", "response"))
+  added$.fitted <- on_scale(added$.fitted, training, type)
   if (nrow(table) != length(added$.fitted)) {
     abort("`data` has ", counted(nrow(table), "row"), ", but the fit has ", training$rows, ".")
   }

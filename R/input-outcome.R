@@ -79,7 +79,7 @@ outcome_extras <- c("offset", "trials", "start", "stop", "strata")
 
 two_levels <- function(y, name) {
   levels <- levels(factor(y))
-  if (length(levels) > 2) check_numbers_as_text(levels, paste0("`", name, "`"))
+  if (length(levels) > 2 && is.character(y)) check_numbers_as_text(levels, paste0("`", name, "`"))
   if (length(levels) != 2 || anyDuplicated(tolower(trimws(levels)))) {
     abort(
       "`", name, "` must be numeric or have two levels, but has ", enumerate(quoted(levels)), "."

@@ -70,7 +70,8 @@ training_data <- function(x, y, shared, intercept = TRUE, covariates = NULL, by_
     source <- omit_missing(source, shared$na.action)
   }
   c(assemble(source, guesses_binary), list(
-    row_names = own_row_names(data %||% if (is.null(formula)) x), offset_code = offset_code
+    row_names = own_row_names(data %||% if (is.null(formula)) x), offset_code = offset_code,
+    formula = if (!is.null(formula)) as.call(as.list(formula))
   ))
 }
 

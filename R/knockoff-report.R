@@ -74,24 +74,30 @@ explain_no_selection <- function(fit) {
 #' @export
 plot.signlasso_knockoff <- function(x, ...) {
   table <- as.data.frame(x)
-  table <- table[order(-abs(table$statistic)), ]
+  room <- max(3, floor((graphics::par("fin")[[2]] / graphics::par("csi") - 6.5) / 0.8))
+  hidden <- nrow(table) - room
+  table <- utils::head(table[order(-abs(table$statistic)), ], room)
   threshold <- if (x$draws == 1 && is.finite(x$threshold)) x$threshold
-  rank <- seq_len(nrow(table))
+  names <- fit_labels(table$predictor)
+  old <- graphics::par(mar = c(3.6, margin_for(names), 3.1, 1.1), mgp = c(2.2, 0.6, 0))
+  on.exit(graphics::par(old))
+  height <- rev(seq_along(names))
   open_plot(list(
-    x = range(rank), y = range(0, table$statistic, threshold, -c(0, threshold)),
-    xlab = "Predictors, by size of statistic",
-    ylab = if (x$draws == 1) "Statistic W" else "Mean statistic W"
+    x = range(0, table$statistic, threshold, -c(0, threshold)), y = c(0.5, max(height) + 0.5),
+    xlab = if (x$draws == 1) "Statistic W" else "Mean statistic W", yaxt = "n", ylab = ""
   ), ...)
-  graphics::abline(h = 0, col = "grey50")
-  graphics::abline(h = c(-1, 1) * threshold, lty = 2)
+  graphics::abline(v = 0, col = "grey50")
+  graphics::abline(v = c(-1, 1) * threshold, lty = 2)
+  graphics::mtext(names, 2, 0.4, at = height, las = 1, cex = 0.85 * graphics::par("cex"))
   colours <- c(palette_of(2), "grey55")
   kind <- ifelse(table$selected, 1, ifelse(table$statistic < 0, 2, 3))
-  graphics::segments(rank, 0, rank, table$statistic, col = colours[kind])
-  graphics::points(rank, table$statistic, pch = c(19, 17, 20)[kind], col = colours[kind], cex = 0.8)
+  graphics::segments(0, height, table$statistic, col = colours[kind])
+  graphics::points(table$statistic, height, pch = c(19, 17, 20)[kind], col = colours[kind])
   shown <- c(1, 2, if (!is.null(threshold)) 3)
   legend_above(
     c("Selected", "Knockoff won", "Threshold")[shown],
     col = c(colours[1:2], "black")[shown], pch = c(19, 17, NA)[shown], lty = c(0, 0, 2)[shown]
   )
+  note_left_out(hidden)
   invisible(x)
 }

@@ -42,7 +42,7 @@
 #' @param weights One weight for each row, rescaled to a mean of 1 over the rows
 #'   that have any. With a formula it may name a column of the data.
 #' @param positive Whether to keep every coefficient at or above zero.
-#' @param ridge A fixed quadratic penalty, which gives the elastic net.
+#' @param ridge A fixed quadratic penalty, which gives the elastic net; or one for each predictor.
 #' @param covariates Columns that are always in the model, and are never penalised,
 #'   constrained, counted or tested, such as age or principal components: a matrix
 #'   or data frame, the names of columns of the data, or with a formula a one-sided
@@ -121,7 +121,8 @@ check_penalty <- function(data, type, standardize, penalty_factor, positive, rid
     penalty_factor = if (!is.null(penalty_factor)) {
       check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE, default = 1)
     },
-    positive = check_flag(positive), ridge = check_numbers(ridge, 0)
+    positive = check_flag(positive),
+    ridge = if (length(ridge) == 1) check_numbers(ridge, 0) else check_per_predictor(ridge, data$layout, 0)
   )
   if (penalty$positive && penalty$kind != "lasso") abort("`positive` needs `type = \"lasso\"`.")
   if (!is.null(data$family) && penalty$kind != "lasso") {

@@ -7,7 +7,7 @@
 #'
 #' @param x A fit from [lasso_path()].
 #' @param xvar `"l1"` or `"lambda"`.
-#' @param labels How many of the largest coefficients to name.
+#' @param labels How many of the largest coefficients to name, if there is room.
 #' @param ... Graphical arguments, such as `main`.
 #'
 #' @return `x`, invisibly.
@@ -23,10 +23,11 @@ plot.signlasso_path <- function(x, xvar = "l1", labels = 12, ...) {
   along <- x[[xvar]]
   last <- length(along)
   final <- curves$values[last, ]
-  named <- utils::head(order(-abs(final)), labels)
-  names <- clip_labels(column_names(x$training, curves$columns[named]))
+  room <- max(1, floor(graphics::par("fin")[[2]] / graphics::par("csi") - 8))
+  named <- utils::head(order(-abs(final)), min(labels, room))
+  names <- fit_labels(column_names(x$training, curves$columns[named]), 0.25)
 
-  old <- graphics::par(mar = c(4.1, 4.6, 5.8, margin_for(names) + 1))
+  old <- graphics::par(mar = c(4.1, 4.6, if ("main" %in% ...names()) 5.8 else 2.6, margin_for(names) + 1))
   on.exit(graphics::par(old))
   scaled <- if (x$options$standardize) "Standardised coefficient" else "Coefficient"
   open_plot(list(

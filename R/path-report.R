@@ -49,7 +49,7 @@ summary.signlasso_path <- function(object, ...) {
     step = steps, lambda = object$lambda, size = object$size,
     l1 = object$l1, rss = object$residual_norm^2
   )
-  criteria <- if (object$options$ridge == 0) criteria_table(object)
+  criteria <- if (all(object$options$ridge == 0)) criteria_table(object)
   if (!is.null(criteria)) table <- cbind(table, criteria[c("cp", "aic", "bic")])
   table$change <- vapply(changes, enumerate, "", USE.NAMES = FALSE)
   table

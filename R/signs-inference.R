@@ -78,8 +78,8 @@ intervals <- function(tests, level) {
 #' @export
 coefficient_table.signlasso_signs <- function(fit, models) {
   table <- NextMethod()
-  found <- match(which(coefficient_matrix(fit, models) != 0) - 1, fit$column)
-  bounds <- intervals(fit, 0.95)
+  found <- match(which(coefficient_matrix(fit, models) != 0 | isTRUE(models$zeros)) - 1, fit$column)
+  bounds <- intervals(fit, models$level %||% 0.95)
   tested <- !is.na(found)
   table$estimate[tested] <- fit$estimate[found[tested]]
   cbind(table, data.frame(

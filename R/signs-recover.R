@@ -72,7 +72,7 @@
 #'   both it and the rows have names.
 #' @param covariance For the thresholded estimators, the covariance of the rows of
 #'   `x`. By default it is estimated.
-#' @param ... `formula`, `data`, `subset` and `na.action`; for `plot()`, graphical arguments.
+#' @param ... `formula`, `data`, `subset` and `na.action`.
 #'
 #' @return A fit. [signs()] gives the confirmed signs only. [coef()][signlasso_fit] and
 #'   `predict()` use least squares on the whole chosen model, uncertain predictors
@@ -83,13 +83,15 @@
 #' * `predictor` and `sign`; `coefficient`, its value in `coef()`.
 #' * `estimate`, `std_error`, `statistic`, and the 95% interval from `conf_low` to
 #'   `conf_high`. These come from the test, beside its controls.
+#' * For other outcomes, the `odds_ratio`, `rate_ratio` or `hazard_ratio`, from `ratio_low` to
+#'   `ratio_high`. For a PLINK file, the `chromosome`, `position` and `allele`.
 #' * `p_value`, adjusted for all the predictors.
 #' * `status` and `reason`; `group`, whether it stands for a group.
 #' * `rivals`, and the `rows` that decide the verdict if a few do, each as one string.
 #'
 #'   The fit's part `rivals` lists their names for each chosen predictor, the likeliest
-#'   first. `summary()` adds the [irrepresentability()] and [identifiability()] of the
-#'   confirmed signs.
+#'   first. `summary()` adds the [irrepresentability()] of the confirmed signs and, with up to 300
+#'   rows or columns, their [identifiability()].
 #' @references Belloni, A., Chernozhukov, V. and Hansen, C. (2014). Inference on treatment
 #'   effects after selection among high-dimensional controls. *Review of Economic
 #'   Studies* 81(2), 608-650.

@@ -189,38 +189,3 @@ explain_nothing <- function(fit) {
   }
 }
 
-#' @rdname recover_signs
-#' @export
-plot.signlasso_signs <- function(x, ...) {
-  x <- open_fit(x, "x")
-  table <- utils::head(as.data.frame(x), 40)
-  if (nrow(table) == 0 && length(x$runner_up) == 1) {
-    table <- data.frame(
-      predictor = column_names(x$training, x$runner_up),
-      statistic = x$runner_up_statistic, status = "uncertain"
-    )
-  }
-  names <- clip_labels(table$predictor)
-  old <- graphics::par(mar = c(4.1, margin_for(names) + 0.5, 4.1, 1.1))
-  on.exit(graphics::par(old))
-  height <- rev(seq_along(names))
-  open_plot(list(
-    x = range(table$statistic, c(-1.2, 1.2) * x$threshold),
-    y = c(0.5, max(1, height) + 0.5), yaxt = "n", ylab = "",
-    xlab = if (x$method == "refit") "t statistic" else "Standardised effect"
-  ), ...)
-  graphics::abline(v = 0, col = "grey50")
-  graphics::abline(v = c(-1, 1) * x$threshold, lty = 2)
-  if (nrow(table) > 0) {
-    kind <- 1 + (table$status != "confirmed")
-    colour <- palette_of(2)[kind]
-    graphics::axis(2, height, names, las = 1, tick = FALSE, cex.axis = 0.85)
-    graphics::segments(0, height, table$statistic, col = colour, lwd = 2)
-    graphics::points(table$statistic, height, pch = c(19, 21)[kind], col = colour, bg = "white")
-  }
-  legend_above(
-    c("Confirmed", "Uncertain", "Threshold"),
-    col = c(palette_of(2), "black"), pch = c(19, 21, NA), lty = c(0, 0, 2)
-  )
-  invisible(x)
-}

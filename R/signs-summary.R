@@ -17,7 +17,12 @@ summary.signlasso_signs <- function(object, ...) {
     list(
       fit = object, sigma = object$sigma,
       irrepresentability = index("irrepresentability"),
-      identifiability = index("identifiability")
+      # It needs a whole path, which on a large design would cost many times the fit.
+      identifiability = if (min(training$rows, training$layout$width) <= 300) {
+        index("identifiability")
+      } else {
+        NA_real_
+      }
     ),
     class = "signlasso_signs_summary"
   )
@@ -46,6 +51,10 @@ print.signlasso_signs_summary <- function(x, ...) {
     "the plain lasso could find them too, if the effects were strong enough.",
     "the plain lasso would miss them at least half the time, however strong the effects."
   )
+  if (is.na(x$identifiability)) {
+    print_paragraph("On this many rows and columns identifiability is slow: see identifiability().")
+    return(invisible(x))
+  }
   explain(
     "Identifiability", x$identifiability,
     "a thresholded lasso recovers them once the effects are strong enough.",

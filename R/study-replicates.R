@@ -22,7 +22,7 @@ add_up <- function(shares, part) {
 run_replicates <- function(job, data, cells, reps, label = "Simulating") {
   workers <- worker_count()
   # Enough shares to keep workers busy and a bar moving, and none very long.
-  wanted <- max(4 * workers, if (interactive()) 40)
+  wanted <- max(4 * workers, if (shows_progress()) 40)
   shares <- min(reps, ceiling(max(reps / 5000, wanted / length(cells))))
   ends <- floor(seq(0, reps, length.out = shares + 1) + 0.5)
   seed <- draw_seed()

@@ -4,7 +4,8 @@
 state <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
-  state$cores <- .Call(C_run, "available_cores", list(), 1)$cores
+  state$cores <- .Call(C_run, "available_cores", list(), 1, NULL)$cores
+  on_parsnip_load(register_engine)
   under_check <- Sys.getenv(c("_R_CHECK_LIMIT_CORES_", "_R_CHECK_PACKAGE_NAME_"))
   state$most_threads <- if (all(under_check %in% c("", "false"))) 256 else 2
 }
@@ -24,7 +25,8 @@ thread_count <- function() {
 # `request` must have exactly the entry point's fields. Errors describe the columns by `data`,
 # and `argument` is the user's name for them.
 call_rust <- function(entry, request, data = NULL, argument = "x") {
-  checked(.Call(C_run, entry, request, thread_count()), data, argument)
+  if (shows_progress()) local_progress("Working")
+  checked(.Call(C_run, entry, request, thread_count(), state$progress$tick), data, argument)
 }
 
 checked <- function(result, data, argument = "x") {

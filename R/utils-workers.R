@@ -2,14 +2,13 @@
 
 # `run` is one of the package's functions, and takes a task and then the `shared` arguments.
 run_tasks <- function(tasks, run, shared, label) {
-  progress <- new_progress(label, length(tasks))
-  on.exit(progress$close())
+  local_progress(label, length(tasks))
   workers <- worker_count()
   if (workers > 0) {
-    return(run_on_workers(tasks, run, shared, workers, progress))
+    return(run_on_workers(tasks, run, shared, workers))
   }
   lapply(tasks, function(task) {
-    on.exit(progress$advance(1))
+    on.exit(advance_progress(1))
     do.call(run, c(list(task), shared), quote = TRUE)
   })
 }
@@ -22,7 +21,7 @@ worker_count <- function() {
   min(future::nbrOfWorkers(), 100)
 }
 
-run_on_workers <- function(tasks, run, shared, workers, progress) {
+run_on_workers <- function(tasks, run, shared, workers) {
   # Dealt like cards, so that costly cells do not all go to one worker.
   chunks <- split(seq_along(tasks), seq_along(tasks) %% (4 * workers))
   results <- vector("list", length(tasks))
@@ -31,7 +30,7 @@ run_on_workers <- function(tasks, run, shared, workers, progress) {
   collect <- function(name) {
     results[chunks[[name]]] <<- future::value(futures[[name]])
     futures[[name]] <<- NULL
-    progress$advance(length(chunks[[name]]))
+    advance_progress(length(chunks[[name]]))
   }
   tryCatch(
     {

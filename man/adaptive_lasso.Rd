@@ -67,7 +67,7 @@ formula. Naming columns of a matrix copies it.}
 
 \item{positive}{Whether to keep every coefficient at or above zero.}
 
-\item{ridge}{A fixed quadratic penalty, which gives the elastic net.}
+\item{ridge}{A fixed quadratic penalty, which gives the elastic net; or one for each predictor.}
 
 \item{family}{\code{"gaussian"}, \code{"binomial"}, \code{"poisson"} or \code{"cox"}, or one of base R's first
 three. By default the response decides: see \link{signlasso-outcomes}.}

@@ -64,7 +64,7 @@ formula. Naming columns of a matrix copies it.}
 
 \item{positive}{Whether to keep every coefficient at or above zero.}
 
-\item{ridge}{A fixed quadratic penalty, which gives the elastic net.}
+\item{ridge}{A fixed quadratic penalty, which gives the elastic net; or one for each predictor.}
 
 \item{lambda}{The values to solve at, in any order.}
 

@@ -11,7 +11,7 @@
 
 \item{xvar}{\code{"l1"} or \code{"lambda"}.}
 
-\item{labels}{How many of the largest coefficients to name.}
+\item{labels}{How many of the largest coefficients to name, if there is room.}
 
 \item{...}{Graphical arguments, such as \code{main}.}
 }

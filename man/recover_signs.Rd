@@ -4,7 +4,6 @@
 \name{recover_signs}
 \alias{recover_signs}
 \alias{as.data.frame.signlasso_signs}
-\alias{plot.signlasso_signs}
 \alias{summary.signlasso_signs}
 \title{Which predictors matter, and in which direction}
 \usage{
@@ -28,8 +27,6 @@ recover_signs(
 
 \method{as.data.frame}{signlasso_signs}(x, row.names = NULL, optional = FALSE, ...)
 
-\method{plot}{signlasso_signs}(x, ...)
-
 \method{summary}{signlasso_signs}(object, ...)
 }
 \arguments{
@@ -42,7 +39,7 @@ for the methods, a fit.}
 
 \item{method}{\code{"refit"}, \code{"lasso"} or \code{"basis_pursuit"}.}
 
-\item{...}{\code{formula}, \code{data}, \code{subset} and \code{na.action}; for \code{plot()}, graphical arguments.}
+\item{...}{\code{formula}, \code{data}, \code{subset} and \code{na.action}.}
 
 \item{intercept}{Whether to fit an unpenalised intercept.}
 
@@ -87,13 +84,15 @@ included. \code{sigma} estimates the noise level. See also \code{\link[=confint.
 \item \code{predictor} and \code{sign}; \code{coefficient}, its value in \code{coef()}.
 \item \code{estimate}, \code{std_error}, \code{statistic}, and the 95\% interval from \code{conf_low} to
 \code{conf_high}. These come from the test, beside its controls.
+\item For other outcomes, the \code{odds_ratio}, \code{rate_ratio} or \code{hazard_ratio}, from \code{ratio_low} to
+\code{ratio_high}. For a PLINK file, the \code{chromosome}, \code{position} and \code{allele}.
 \item \code{p_value}, adjusted for all the predictors.
 \item \code{status} and \code{reason}; \code{group}, whether it stands for a group.
 \item \code{rivals}, and the \code{rows} that decide the verdict if a few do, each as one string.
 
 The fit's part \code{rivals} lists their names for each chosen predictor, the likeliest
-first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} and \code{\link[=identifiability]{identifiability()}} of the
-confirmed signs.
+first. \code{summary()} adds the \code{\link[=irrepresentability]{irrepresentability()}} of the confirmed signs and, with up to 300
+rows or columns, their \code{\link[=identifiability]{identifiability()}}.
 }
 }
 \description{

@@ -12,6 +12,10 @@ Every fitting function takes \verb{(x, y)} or \verb{(formula, data)}.
 package. It is not copied, and a sparse one is not made dense, except by knockoffs
 and the studies. A missing or infinite value is an error that says where it is,
 unless you give \code{na.action}. Columns without names are called \code{x1}, \code{x2}, ...
+\code{x} may also be a \link[=read_plink]{PLINK file}.
+
+With \code{na.action = "mean"}, gaps in the numeric columns of a matrix or table take the column's
+mean, and \code{predict()} fills new rows with the same means. Other gaps still cost their rows.
 }
 
 \section{Data frames and formulas}{
@@ -23,7 +27,6 @@ columns. \code{subset} and \code{na.action} work as they do there. The differenc
 has missing values, and is not needed to predict.
 \item A logical column keeps its own name, without \code{TRUE} at the end.
 \item Column names are never parsed, so any name works.
-\item Offsets are not supported.
 }
 
 Dates count as days and times as seconds. The missing codes that a labelled column

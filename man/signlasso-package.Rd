@@ -10,6 +10,8 @@
    Question \tab Function \cr
    Which signs can I state, with little chance of any being wrong? \tab \code{\link[=recover_signs]{recover_signs()}} \cr
    Which of these correlated predictors is it? \tab \code{\link[=effect_groups]{effect_groups()}}, \code{\link[=sign_probabilities]{sign_probabilities()}} \cr
+   What if the outcome is a yes or no, a count or a survival time? \tab \link{signlasso-outcomes} \cr
+   How do I use a PLINK file, or many traits? \tab \code{\link[=read_plink]{read_plink()}}, \code{\link[=recover_many]{recover_many()}} \cr
    What if I only have z statistics? \tab \code{\link[=summary_statistics]{summary_statistics()}} \cr
    Which of many effects are real, allowing a few false ones? \tab \code{\link[=knockoff_filter]{knockoff_filter()}} \cr
    What is the lasso solution at every penalty? \tab \code{\link[=lasso_path]{lasso_path()}} \cr
@@ -23,14 +25,15 @@
    How strong must an effect be for me to find it? \tab \code{\link[=sign_recovery_study]{sign_recovery_study()}} \cr
    Can I trust the lasso's selection on my data? \tab \code{\link[=noise_feature_study]{noise_feature_study()}} \cr
    How do I pass factors, gaps or sparse data? \tab \link{signlasso-data} \cr
-   What replaces my lars or glmnet call? \tab \link{signlasso-switching} \cr
+   What replaces my lars or glmnet call? \tab \link{signlasso-switching}, \code{\link[=from_glmnet]{from_glmnet()}} \cr
 }
 }
 \section{Threads and random numbers}{
 
 Large jobs use every core. \code{options(signlasso.threads = 1)} sets the number.
 After \code{set.seed()}, results are the same for any number of threads. Ctrl-C and
-\code{\link[=setTimeLimit]{setTimeLimit()}} stop any call.
+\code{\link[=setTimeLimit]{setTimeLimit()}} stop any call. In interactive use a call that takes over two seconds shows its
+progress, unless \code{options(signlasso.progress = FALSE)}.
 }
 
 \section{Errors}{
@@ -59,8 +62,8 @@ system will not grant.\tabular{ll}{
 }
 
 
-A path with \eqn{k} predictors takes time like \eqn{k^3} and memory like
-\eqn{k^2}. When thousands would enter, stop it with \code{max_size} or \code{min_lambda}.
+An exact path with \eqn{k} predictors takes time like \eqn{k^3} and memory like
+\eqn{k^2}. When thousands would enter, give \code{lambda} or \code{n_lambda}.
 }
 
 \author{
@@ -69,6 +72,11 @@ A path with \eqn{k} predictors takes time like \eqn{k^3} and memory like
 Authors:
 \itemize{
   \item The signlasso maintainers \email{maintainers@signlasso.invalid} [copyright holder]
+}
+
+Other contributors:
+\itemize{
+  \item The authors of the vendored Rust crates (see the file COPYRIGHTS) [contributor, copyright holder]
 }
 
 }

@@ -26,28 +26,21 @@ L1 norm, with centred unit-norm columns. That is the \eqn{\lambda} of lars. Belo
 }
 
 \section{From glmnet}{
-\tabular{ll}{
+
+\code{\link[=from_glmnet]{from_glmnet()}} converts \code{s}, \code{alpha}, \code{standardize}, \code{penalty.factor} and \code{weights}, whose
+effects depend on each other. With its defaults for the rest, \code{lambda = s * sqrt(n)}.\tabular{ll}{
    glmnet \tab signlasso \cr
-   \code{s} \tab \code{lambda = s * sqrt(n)} \cr
-   \code{s}, with \code{standardize = FALSE} \tab \code{lambda = s * n} \cr
-   \code{weights} \tab the same \cr
-   \code{penalty.factor = f} \tab \code{penalty_factor = f / mean(f)} \cr
+   \code{lambda}, \code{nlambda} \tab \code{lambda}, \code{n_lambda} \cr
+   \code{family}, \code{offset} \tab the same \cr
+   \code{type.measure = "auc"} or \code{"C"} \tab \code{measure = "auc"} or \code{"concordance"} \cr
    \code{exclude} \tab a \code{penalty_factor} of \code{Inf} \cr
    \code{lower.limits = 0} \tab \code{positive = TRUE} \cr
    \code{dfmax} \tab \code{max_size} \cr
-   \code{alpha} and \code{s} \tab \code{lambda = s * alpha * sqrt(n)}, \code{ridge = s * (1 - alpha) / sd_y} \cr
    \code{relax = TRUE}, \code{gamma = 0} \tab \code{refit = TRUE} in \code{coef()} or \code{predict()} \cr
    \code{newx} \tab \code{newdata} \cr
    \code{cv.glmnet()} with \code{foldid} or \code{nfolds} \tab \code{cv_lasso(folds = )} \cr
    \code{s = "lambda.min"}, \code{"lambda.1se"} \tab \code{lambda = "min"}, \code{"1se"} \cr
 }
-
-
-\code{sd_y} is \code{sqrt(mean((y - mean(y))^2))}.
-glmnet's ridge grows with \code{s}, while ours is fixed along a path, so each \code{s} needs
-its own fit. Without an intercept glmnet still scales columns by their centred
-norms; to match it, scale them yourself and use \code{standardize = FALSE}. Only
-Gaussian responses are supported.
 }
 
 \examples{

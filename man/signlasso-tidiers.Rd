@@ -7,11 +7,18 @@
 \alias{augment.signlasso_fit}
 \title{Tidy a fit}
 \usage{
-\method{tidy}{signlasso_fit}(x, ...)
+\method{tidy}{signlasso_fit}(
+  x,
+  ...,
+  conf.int = TRUE,
+  conf.level = 0.95,
+  exponentiate = FALSE,
+  return_zeros = FALSE
+)
 
 \method{glance}{signlasso_fit}(x, ...)
 
-\method{augment}{signlasso_fit}(x, data = NULL, newdata = NULL, ...)
+\method{augment}{signlasso_fit}(x, data = NULL, newdata = NULL, ..., type.predict = "link")
 }
 \arguments{
 \item{x}{A fit.}
@@ -19,10 +26,18 @@
 \item{...}{Which models to use, as in \link[=signlasso_fit]{coef()}. \code{augment()}
 needs one model.}
 
+\item{conf.int, conf.level}{Whether to give the intervals that a fit has, and their level.}
+
+\item{exponentiate}{Whether to give odds, rate or hazard ratios.}
+
+\item{return_zeros}{Whether to list coefficients of zero too.}
+
 \item{data}{The data that was fitted. By default, the response and the columns
 that the fit has kept.}
 
 \item{newdata}{New rows to predict.}
+
+\item{type.predict}{The \code{type} of \link[=signlasso_fit]{predict()} for \code{.fitted}.}
 }
 \value{
 Data frames. \code{tidy()} has a row for each non-zero coefficient of each

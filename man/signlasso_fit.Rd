@@ -17,7 +17,16 @@
 \usage{
 \method{coef}{signlasso_fit}(object, ...)
 
-\method{predict}{signlasso_fit}(object, newdata, ..., covariates = NULL, type = "link", offset = NULL)
+\method{predict}{signlasso_fit}(
+  object,
+  newdata,
+  ...,
+  covariates = NULL,
+  type = "link",
+  offset = NULL,
+  interval = "none",
+  level = 0.95
+)
 
 \method{fitted}{signlasso_fit}(object, ...)
 
@@ -57,6 +66,9 @@ is the hazard over that of a row of zeros; or for a yes/no outcome, \code{"class
 
 \item{offset}{The offset of the new rows, unless \code{newdata} holds what it was made of.}
 
+\item{interval, level}{For \code{\link[=recover_signs]{recover_signs()}}, \code{"confidence"} or \code{"prediction"} intervals at this
+level, as for \code{\link[=lm]{lm()}}: see \link{signlasso-likelihood}.}
+
 \item{formula.}{Changes to the formula, as in \code{\link[=update.formula]{update.formula()}}.}
 
 \item{evaluate}{Whether to fit, or only return the call.}
@@ -79,7 +91,7 @@ These methods work on every fit that signlasso makes.
 
 A fit is a plain list with a format version, and one saved with \code{\link[=saveRDS]{saveRDS()}}
 opens in every later release. It holds the response and the columns that its
-models use; a \code{\link[=recover_signs]{recover_signs()}} fit holds every column, for its \code{summary()}.
+models use; a fit on a grid or from \code{\link[=recover_signs]{recover_signs()}} holds every column.
 }
 
 \examples{

@@ -12,6 +12,8 @@ void register_extendr_panic_hook(void);
 
 static SEXP held_jump;
 static int is_held;
+/* An R function that shows progress, or NULL. */
+static SEXP tick;
 
 static void hold_jump(void *landing, Rboolean jumped) {
   if (jumped) longjmp(*(jmp_buf *)landing, 1);
@@ -32,6 +34,10 @@ static int without_jumping(SEXP (*body)(void *), void *data) {
 static SEXP check_interrupt(void *unused) {
   /* R looks at its time limits only on every few checks. */
   for (int i = 0; i < 8; i++) R_CheckUserInterrupt();
+  if (tick != R_NilValue) {
+    Rf_eval(PROTECT(Rf_lang1(tick)), R_BaseEnv);
+    UNPROTECT(1);
+  }
   return R_NilValue;
 }
 
@@ -69,8 +75,11 @@ const void *signlasso_values(SEXP vector) {
   return found.values;
 }
 
-static SEXP run(SEXP entry, SEXP request, SEXP threads) {
+static SEXP run(SEXP entry, SEXP request, SEXP threads, SEXP own_tick) {
+  SEXP outer_tick = tick;
+  tick = own_tick;
   SEXP result = signlasso_run(entry, request, threads);
+  tick = outer_tick;
   if (is_held) {
     is_held = 0;
     R_ContinueUnwind(held_jump);
@@ -79,7 +88,7 @@ static SEXP run(SEXP entry, SEXP request, SEXP threads) {
 }
 
 void R_init_signlasso(DllInfo *dll) {
-  static const R_CallMethodDef routines[] = {{"C_run", (DL_FUNC)&run, 3}, {NULL, NULL, 0}};
+  static const R_CallMethodDef routines[] = {{"C_run", (DL_FUNC)&run, 4}, {NULL, NULL, 0}};
   register_extendr_panic_hook();
   held_jump = R_MakeUnwindCont();
   R_PreserveObject(held_jump);

@@ -72,14 +72,14 @@ use_own_r() {
     [ -z "$(missing_packages)" ] && has_tools && return 0
   fi
   command -v micromamba >/dev/null || install_micromamba || return 1
-  wanted="r-base"
+  # One version for every job, which has all the peers, so that later jobs only add to it.
+  wanted="r-base=4.5"
   for package in $packages; do wanted="$wanted r-$(echo "$package" | tr '[:upper:]' '[:lower:]')"; done
   [ "$job" = demo ] || wanted="$wanted pandoc qpdf"
   echo "Installing from conda-forge into $own_r: $wanted"
-  # Made afresh, because the peers may need an older R than the demo chose.
-  rm -rf "$own_r"
+  action=$([ -d "$own_r/conda-meta" ] && echo install || echo create)
   # shellcheck disable=SC2086
-  micromamba create --yes --quiet --prefix "$own_r" --override-channels --channel conda-forge $wanted || return 1
+  micromamba "$action" --yes --quiet --prefix "$own_r" --override-channels --channel conda-forge $wanted || return 1
   hash -r
   select_library
 }

@@ -15,7 +15,7 @@ invisible(cargo("vendor", "--quiet", "--versioned-dirs", vendor))
 
 targets <- c(
   "x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu", "x86_64-apple-darwin",
-  "aarch64-apple-darwin", "x86_64-pc-windows-gnu"
+  "aarch64-apple-darwin", "x86_64-pc-windows-gnu", "aarch64-pc-windows-gnullvm"
 )
 tree <- cargo(
   "tree", "--workspace", "--edges", "normal,build", "--prefix", "none",
@@ -46,9 +46,14 @@ authors <- vapply(file.path(vendor, crates$folder, "Cargo.toml"), function(manif
   listed <- regmatches(text, regexpr("authors = \\[[^]]*\\]", text))
   trimws(gsub("\\s+", " ", gsub("authors = |[][\"]| ?<[^>]*>|,\\s*\\]", "", c(listed, "")[[1]])))
 }, "")
+has_text <- lengths(lapply(file.path(vendor, crates$folder), dir, "^(licen[sc]e|copying)", ignore.case = TRUE)) > 0
 cat(
-  "\nRust crates in src/rust/vendor.tar.xz, which also holds their licence texts:\n\n",
-  sprintf("%s (%s)\n  %s\n", crates$folder, crates$licence, trimws(paste(authors, crates$home))),
+  "\nRust crates in src/rust/vendor.tar.xz. It holds their licence texts too, except for\n",
+  "those marked *, which ship none and name their licence in Cargo.toml.\n\n",
+  sprintf(
+    "%s (%s)%s\n  %s\n", crates$folder, crates$licence, ifelse(has_text, "", " *"),
+    trimws(paste(authors, crates$home))
+  ),
   file = "inst/COPYRIGHTS", sep = "", append = TRUE
 )
 

@@ -67,6 +67,10 @@ example_fits <- function() {
     cv = cv_lasso(y ~ ., data),
     adaptive = adaptive_lasso(y ~ ., data),
     pursuit = basis_pursuit(y ~ ., data, radius = 800),
-    knockoff = knockoff_filter(y ~ ., data, fdr = 0.5)
+    knockoff = knockoff_filter(y ~ ., data, fdr = 0.5),
+    grid = lasso_path(y ~ ., data, n_lambda = 5),
+    counts = cv_lasso(y ~ . - bp + offset(log(bp)), data, family = "poisson"),
+    binary = recover_signs(y > 140 ~ ., data),
+    survival = recover_signs(survival::Surv(y) ~ ., data)
   )
 }

@@ -104,6 +104,9 @@ test_that("every argument of every export survives every kind of bad value", {
     effect_groups = list(fit = recover_signs(x, y)),
     sign_probabilities = list(fit = recover_signs(x, y)),
     summary_statistics = list(z = c(1, 2), correlation = diag(2), n = 50),
+    from_glmnet = c(fitting, s = 1), fit_like_glmnet = c(fitting, s = 1),
+    recover_many = list(x = x, traits = cbind(a = y, b = -y)),
+    read_plink = list(path = system.file("extdata", "example.bed", package = "signlasso")),
     path_criteria = list(object = lasso_path(x, y)), signs = list(object = recover_signs(x, y))
   )
   expect_setequal(names(calls), getNamespaceExports("signlasso"))
@@ -127,7 +130,7 @@ test_that("so do the methods", {
   expect_robust("coef", list(path), c("lambda", "size", "l1", "step", "criterion", "refit"))
   expect_robust("plot", list(path), c("xvar", "labels"))
   for (fit in example_fits()) {
-    expect_robust("predict", list(fit, newdata = diabetes), c("newdata", "lambda", "covariates"))
+    expect_robust("predict", list(fit, newdata = diabetes), c("newdata", "lambda", "covariates", "type", "offset", "interval"))
     expect_robust("signs", list(fit), "threshold")
   }
 })

@@ -208,7 +208,7 @@ test_that("declared missing codes count wherever they stand", {
 test_that("a response of several columns is refused", {
   skip_if_not_installed("survival")
   expect_refused(lasso_path(cbind(y, bp) ~ bmi, diabetes), "one column, not 2")
-  expect_refused(basis_pursuit(diabetes_x, survival::Surv(diabetes_y)), "one column, not 2")
+  expect_refused(basis_pursuit(diabetes_x, survival::Surv(diabetes_y)), "survival times")
 })
 
 test_that("a table that changes in place does not change a fit", {

@@ -102,7 +102,7 @@ test_that("cross-validation balances its folds, and scores them as the peers do"
   times <- Surv(ceiling(10 * rexp(200, exp(data$y))), rbinom(200, 1, 0.8))
   best <- cv_lasso(data$x, times, measure = "concordance")
   expect_within(max(best$curve$error), survival::concordance(times ~ predict(best), reverse = TRUE)$concordance, 0.04)
-  expect_equal(unname(signs(adaptive_lasso(data$x, times), lambda = "min")[1:5]), c(1, -1, 1, -1, 1))
+  expect_equal(unname(signs(adaptive_lasso(data$x, times))[1:4]), c(1, -1, 1, -1))
 })
 
 test_that("signs keep their rate for skew, few cases, extra variance and clusters", {

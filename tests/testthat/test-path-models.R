@@ -72,7 +72,7 @@ test_that("tidiers describe every kind of fit", {
   tidied <- generics::tidy(fit, lambda = 400, refit = TRUE)
   expect_same(tidied$estimate, coef(lm(y ~ bmi + bp + ltg, diabetes)))
   expect_same(tidied$lambda, rep(400, 4))
-  for (one in example_fits()[-(1:2)]) {
+  for (one in Filter(\(one) !inherits(one, "signlasso_path"), example_fits())) {
     expected <- replace(coef(one), one[["column"]] + 1, one[["estimate"]] %||% 0)
     expect_same(generics::tidy(one)$estimate, expected[coef(one) != 0])
     expect_equal(generics::glance(one)$nobs, 120)

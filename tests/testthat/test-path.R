@@ -154,5 +154,5 @@ test_that("ties never push a model past max_size", {
   case <- hard_inputs(1)$hadamard
   fit <- lasso_path(case$x, case$y, max_size = 7)
   expect_equal(sum(signs(fit) != 0), 5)
-  expect_refused(coef(fit, size = 3), "enter at once")
+  expect_refused(coef(fit, size = 3), "enter in one step")
 })

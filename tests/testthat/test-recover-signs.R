@@ -107,7 +107,7 @@ test_that("every hard input gives finite estimates or a clear refusal", {
       fit <- recover_signs(case$x, case$y)
       expect_true(all(is.finite(c(coef(fit), fit$statistic, fit$p_value))))
       expect_false(anyNA(confint(fit, 1)))
-      expect_output(print(summary(fit)), "Noise")
+      expect_output(print(summary(fit)), "Noise|Logistic")
     }
   }
 })

@@ -101,13 +101,21 @@ test_that("fits saved in every format still open and predict", {
     for (name in names(saved$fits)) {
       fit <- saved$fits[[name]]
       expect_same(predict(fit, diabetes[201:210, ]), saved$predictions[[name]])
-      expect_same(predict(fit, diabetes[1:120, ]), fitted(fit))
+      expect_same(predict(fit, diabetes[1:120, ], type = "response"), fitted(fit))
       expect_output(print(fit), "120 rows")
     }
   }
   expect_equal(lapply(saved$fits, class), lapply(example_fits(), class))
   fit$format <- fit_format + 1L
   expect_refused(coef(fit), "later release")
+})
+
+test_that("saved fits to a PLINK file that is gone still print and predict", {
+  saved <- readRDS(test_path("saved", "genotypes-4.rds"))
+  x <- read_plink(system.file("extdata", "example.bed", package = "signlasso"))
+  expect_output(print(saved$fits), "2 fits")
+  expect_same(predict(saved$fits$trait, x[1:10, ]), saved$predictions)
+  expect_equal(as.data.frame(saved$fits), saved$table)
 })
 
 test_that("format 1 fits of every layout keep their predictions and signs", {

@@ -110,17 +110,15 @@ test_that("a worker that dies gives an error, not a hang", {
   )
 })
 
-test_that("progress shows only when asked, and only for long runs", {
-  run <- function(...) {
-    progress <- new_progress("Working", 2, ...)
-    progress$advance(1)
-    progress$close()
-  }
-  expect_silent(run(show = FALSE, patience = 0))
-  expect_silent(run(show = TRUE, patience = 60))
-  shown <- capture.output(
-    expect_message(run(show = TRUE, patience = 0), "Working"),
-    type = "message"
-  )
-  expect_match(shown, "50%", all = FALSE)
+test_that("progress shows only for long runs, and from inside the core too", {
+  expect_silent(new_progress("Fitting", 2)$tick(1))
+  expect_message(new_progress("Fitting", 2, patience = 0)$tick(1), "Fitting: 50%, 0 s")
+  ticks <- 0
+  local_mocked_bindings(new_progress = \(...) list(tick = \(...) ticks <<- ticks + 1, close = list))
+  old <- options(signlasso.progress = TRUE)
+  on.exit(options(old))
+  data <- simulated(1200, 2000)
+  lasso_path(data$x, data$y)
+  expect_gt(ticks, 0)
+  expect_null(state$progress)
 })

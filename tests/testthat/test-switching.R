@@ -78,3 +78,37 @@ test_that("lars' modes convert", {
   raw <- lars::lars(x, y, normalize = FALSE, intercept = FALSE)
   expect_same(t(coef(lasso_path(x, y, standardize = FALSE, intercept = FALSE))[-1, ]), coef(raw))
 })
+
+test_that("from_glmnet() converts every combination of options", {
+  skip_if_not_installed("glmnet")
+  set.seed(1)
+  for (draw in 1:60) {
+    sometimes <- function(value) if (runif(1) < 0.5) value
+    options <- Filter(Negate(is.null), list(
+      alpha = sometimes(sample(c(0, 0.3, 0.8), 1)), weights = sometimes(c(0, runif(n - 1))),
+      penalty.factor = sometimes(c(0, Inf, 1:10)), standardize = sometimes(FALSE),
+      intercept = sometimes(FALSE), family = sometimes("binomial")
+    ))
+    response <- if (is.null(options$family)) y else as.double(y > median(y))
+    ours <- do.call(fit_like_glmnet, c(list(x, response, s = 0.05), options))
+    theirs <- do.call(glmnet::glmnet, c(list(x, response, lambda = 0.05), options, glmnet_exact()))
+    expect_same(coef(ours), as.matrix(coef(theirs)), 1e-4)
+  }
+})
+
+test_that("the parsnip engine predicts as glmnet's does", {
+  skip_if_not_installed("parsnip")
+  data <- transform(diabetes, sex = factor(sex), high = factor(y > 150))
+  both <- function(model, formula, type) {
+    lapply(c("signlasso", "glmnet"), function(engine) {
+      fit <- parsnip::fit(parsnip::set_engine(model, engine), formula, data)
+      predict(fit, data[1:20, ], type = type)
+    })
+  }
+  linear <- both(parsnip::linear_reg(penalty = 3, mixture = 0.5), y ~ . - high, "numeric")
+  expect_equal(linear[[1]], linear[[2]], tolerance = 1e-3)
+  for (type in c("prob", "class")) {
+    logistic <- both(parsnip::logistic_reg(penalty = 0.02), high ~ . - y, type)
+    expect_equal(logistic[[1]], logistic[[2]], tolerance = 1e-3)
+  }
+})

@@ -101,7 +101,7 @@ impl Data {
 
 choice!(Kind { "lasso" => Lasso, "lar" => Lar, "stagewise" => Stagewise, "stepwise" => Stepwise });
 
-request!(Penalty { kind: Kind, standardize: bool, penalty_factor: Option<Numbers>, positive: bool, ridge: f64 });
+request!(Penalty { kind: Kind, standardize: bool, penalty_factor: Option<Numbers>, positive: bool, ridge: Numbers });
 
 impl Penalty {
     pub fn options(&self, predictors: usize) -> Options<'static> {
@@ -112,7 +112,12 @@ impl Penalty {
             penalty_factors: penalty_factor,
             predictors,
             positive,
-            ridge,
+            ridge: if ridge.len() == 1 {
+                ridge[0]
+            } else {
+                f64::from(ridge.iter().any(|&ridge| ridge > 0.0))
+            },
+            ridge_factors: (ridge.len() == predictors && predictors > 1).then_some(ridge),
             ..Options::LASSO
         }
     }
@@ -176,6 +181,7 @@ impl Inference {
             is_robust: self.robust,
             kinship: self.kinship.map(kinship).transpose()?,
             events: data.likelihood.as_ref().map(|_| data.outcome().events(design.rows())),
+            seeks_background: true,
             has_case_weights: data.weights.is_some(),
         })
     }

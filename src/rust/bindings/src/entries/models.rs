@@ -3,10 +3,11 @@
 use crate::arguments::{Data, Models, Penalty, SavedKnots, columns};
 use crate::failure::Outcome;
 use crate::output::{self, each, indices, numbers};
-use crate::request::Numbers;
+use crate::request::{Indices, Numbers};
 use extendr_api::prelude::*;
 use signlasso_core::base::runtime::Runtime;
-use signlasso_core::model::{self, Misfit};
+use signlasso_core::linalg;
+use signlasso_core::model::{self, Likelihood, Meat, Misfit};
 use signlasso_core::solve::Position;
 
 fn describe_positions(positions: &[Position]) -> Outcome<List> {
@@ -90,6 +91,26 @@ pub fn assess(Assess { data, links }: Assess, _: &Runtime) -> Outcome<List> {
         deviance = each(&expansions, |expansion| 2.0 * expansion.loss)?,
         residuals = output::matrix_by_columns(rows.count, expansions.len(), fill)?
     ))
+}
+
+request!(Covariance {
+    data: Data,
+    columns: Indices,
+    dispersion: f64,
+    /// Each row's independent unit, if the variance is to be a sandwich.
+    units: Option<Indices>,
+});
+
+pub fn covariance(
+    Covariance { data, columns, dispersion, units }: Covariance,
+    runtime: &Runtime,
+) -> Outcome<List> {
+    let design = data.design(runtime)?;
+    let likelihood =
+        Likelihood { design: &design, family: &*data.outcome().family(design.rows()), runtime };
+    let meat = units.as_ref().map_or(Meat::Model(dispersion), |units| Meat::Units(&units.0));
+    let root = likelihood.covariance_root(&columns.0, meat)?;
+    Ok(list!(values = output::matrix(&linalg::cross_product(root.view(), runtime)?)?))
 }
 
 request!(Criteria {

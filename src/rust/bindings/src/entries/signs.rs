@@ -125,6 +125,7 @@ fn describe(recovery: &Recovery) -> Outcome<List> {
     Ok(list!(
         knots = output::estimates(std::slice::from_ref(&recovery.estimate))?,
         column = indices(findings.iter().map(|finding| finding.column))?,
+        column_sd = each(findings, |finding| finding.spread)?,
         estimate = each(findings, |finding| finding.evidence.estimate)?,
         std_error = each(findings, |finding| finding.evidence.standard_error)?,
         statistic =

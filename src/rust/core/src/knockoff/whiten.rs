@@ -31,6 +31,8 @@ pub fn whiten(
     settings: Settings,
     runtime: &Runtime,
 ) -> Result<Option<Whitened>> {
+    // Many small effects are what the filter is there to find.
+    let settings = Settings { seeks_background: false, ..settings };
     let selector = match Selector::new(design, settings.clone(), runtime) {
         Err(Error::Invalid(Fault::TooFewRowsToTest { .. })) => return Ok(None),
         selector => selector?,
@@ -44,7 +46,7 @@ pub fn whiten(
     }
     let mut allowances = Allowances {
         serial: dependence.is_serial,
-        background: dependence.heritability,
+
         clusters: dependence
             .clusters
             .as_ref()

@@ -1,5 +1,6 @@
 //! Single models: least squares, maximum likelihood, predictions and information criteria.
 
+mod covariance;
 mod criteria;
 mod least_squares;
 mod likelihood;
@@ -7,6 +8,7 @@ mod prediction;
 mod refit;
 mod regression;
 
+pub use covariance::Meat;
 pub use criteria::{Criteria, Misfit};
 pub use least_squares::LeastSquares;
 pub use likelihood::{Information, Likelihood, Maximum};

@@ -19,6 +19,8 @@ pub struct Background {
     pub share: f64,
     /// The mean of the eigenvalues of K that a residual can meet.
     pub unit: f64,
+    /// Of the share: the number of directions in which the background mostly lies.
+    pub freedom: f64,
     pub kinship: Kinship,
 }
 

@@ -59,20 +59,36 @@ impl Dependence {
         self.heritability.or(self.background.as_ref().map(|background| background.share))
     }
 
-    /// For noise of which some share has this `covariance`.
-    pub fn of_relatives(
+    /// This, or noise of which some share has this `covariance` if that is likelier. Relatives often
+    /// have neighbouring rows.
+    pub fn or_relatives(
+        self,
         observed: &Observed,
         covariance: &Matrix,
         given: Option<&Clusters>,
     ) -> Result<Self> {
-        let fitted = background::fit(&observed.likelihood()?, covariance, observed.runtime)?;
+        let likelihood = observed.likelihood()?;
+        let fitted = background::fit(&likelihood, covariance, observed.runtime)?;
         let (filter, share) = fitted.ok_or(Fault::NotAKinship)?;
+        if let Some(own) = &self.filter
+            && likelihood.deviance(own)? < likelihood.deviance(&filter)?
+        {
+            return Ok(self);
+        }
         Ok(Self {
             filter: Some(filter),
             heritability: Some(share),
             clusters: given.cloned(),
             ..Self::default()
         })
+    }
+
+    /// A background does better than stretches of rows, but not than a filter.
+    pub fn allow_for(&mut self, background: Option<Background>) {
+        if background.is_some() && self.filter.is_none() {
+            self.clusters.take_if(|_| self.is_serial);
+            (self.background, self.is_serial) = (background, false);
+        }
     }
 
     /// What `estimate` finds, with no filter: serial noise gives stretches of rows as clusters.

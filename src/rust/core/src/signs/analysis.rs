@@ -58,10 +58,10 @@ impl<'a> Analysis<'a> {
                     &selector.suspects(selection.searched.chosen()),
                 )?
             };
-            if round == 0 && found.filter.is_none() {
-                found.background = selector.find_background(&mut selection)?;
-            }
-            if (dependence.heritability.is_some() || found.background.is_some())
+            let is_open = round == 0 && (found.filter.is_none() || found.is_serial);
+            let background =
+                is_open.then(|| selector.find_background(&mut selection)).transpose()?.flatten();
+            if (dependence.heritability.is_some() || background.is_some())
                 && selector.can_filter_background()
             {
                 let kept =
@@ -77,8 +77,9 @@ impl<'a> Analysis<'a> {
                     residual: &sure.residual,
                     ..observed
                 };
-                found =
-                    Dependence::of_relatives(&observed, selector.background_covariance()?, given)?;
+                found = found.or_relatives(&observed, selector.background_covariance()?, given)?;
+            } else {
+                found.allow_for(background);
             }
             let Some(filter) = &found.filter else {
                 dependence = if round == 0 { found } else { dependence };
@@ -126,8 +127,8 @@ impl<'a> Analysis<'a> {
                 &selector.suspects(selection.searched.chosen()),
             )?;
         }
-        if dependence.clusters.is_none() || selector.kinship.is_some() {
-            dependence.background = selector.find_background(&mut selection)?;
+        if dependence.clusters.is_none() || dependence.is_serial || selector.kinship.is_some() {
+            dependence.allow_for(selector.find_background(&mut selection)?);
         }
         Ok(Self {
             selector,

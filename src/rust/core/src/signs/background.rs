@@ -18,8 +18,8 @@ const CLEAR: f64 = 3.0;
 const BEYOND_DOUBT: f64 = 2.5;
 /// Columns with this squared correlation with one that may be true are left out of the count.
 const LINKED: f64 = 0.05;
-/// Fewer columns cannot show how rows are related.
-const FEWEST_COLUMNS: usize = 30;
+/// Fewer rows or columns cannot show how rows are related.
+const FEWEST: usize = 30;
 /// The columns whose products with all the others stand for the rest.
 const SAMPLED: usize = 24;
 /// A filter costs the square of the rows for each column, and their cube for each likelihood.
@@ -57,7 +57,7 @@ impl Selector<'_> {
 
     pub(super) fn find_background(&self, selection: &mut Selection) -> Result<Option<Background>> {
         let is_sought =
-            self.is_robust && !self.controls_all && self.criterion.tests >= FEWEST_COLUMNS;
+            self.seeks_background && self.criterion.tests.min(self.criterion.freedom) >= FEWEST;
         if !is_sought && self.kinship.is_none() {
             return Ok(None);
         }
@@ -122,7 +122,12 @@ impl Selector<'_> {
         let kinship =
             Kinship::Predictors(Arc::new((0..dictionary.predictors).map(scale).collect()));
         let share = (excess * unit / spread).min(1.0);
-        Ok((excess > CLEAR * (2.0 * spread).sqrt()).then_some(Background { share, unit, kinship }))
+        Ok((excess > CLEAR * (2.0 * spread).sqrt()).then_some(Background {
+            share,
+            unit,
+            freedom: trace * trace / spread,
+            kinship,
+        }))
     }
 }
 
@@ -162,5 +167,6 @@ fn of_kinship(
     let unit = (matrix.diag().sum() / (design.height() - basis.ncols()).max(1) as f64)
         .max(f64::MIN_POSITIVE);
     let share = if spread > 0.0 { (agreement * unit / spread).clamp(0.0, 1.0) } else { 0.0 };
-    Ok(Background { share, unit, kinship: Kinship::Given(kinship.clone()) })
+    let freedom = (matrix.diag().sum().powi(2) / spread.max(f64::MIN_POSITIVE)).clamp(1.0, 1e9);
+    Ok(Background { share, unit, freedom, kinship: Kinship::Given(kinship.clone()) })
 }

@@ -85,12 +85,12 @@ impl Evidence {
         Self::new(&[], Variance::Classical, Sandwich { variance: 1.0, rank: 0.0, freedom: 0.0 })
     }
 
-    /// Multiplies the variance.
-    fn inflate(&mut self, effect: f64) {
-        let classical = self.classical_p_value;
-        self.discount(effect.recip());
-        (self.statistic, self.classical_p_value) = (self.statistic / effect, classical);
+    /// Multiplies the variance by an `effect` that is known on so many degrees of `freedom`.
+    fn inflate(&mut self, effect: f64, freedom: f64) {
+        (self.statistic, self.freedom) = (self.statistic / effect, self.freedom.min(freedom));
         self.standard_error *= effect.sqrt();
+        self.variance_p_value = f_tail(self.statistic, self.rank, self.freedom);
+        self.p_value = self.p_value.max(self.variance_p_value);
     }
 
     /// Multiplies the t statistic's square by `share`, for the p-values alone.
@@ -197,12 +197,15 @@ impl<'a> Noise<'a> {
                 evidence.p_value.max(self.rank_p_value(fit, &under_null, &coordinates));
         }
         if let Some(background) = &self.dependence.background {
-            evidence.inflate(background.design_effect(
-                self.design,
-                self.design.rows(),
-                &fit.directions,
-                self.runtime,
-            )?);
+            evidence.inflate(
+                background.design_effect(
+                    self.design,
+                    self.design.rows(),
+                    &fit.directions,
+                    self.runtime,
+                )?,
+                background.freedom,
+            );
         }
         if let [direction] = &fit.directions[..]
             && self.is_robust

@@ -60,6 +60,8 @@ pub struct Settings<'a> {
     pub is_robust: bool,
     /// How related the rows are, if that is known.
     pub kinship: Option<Arc<Matrix>>,
+    /// Whether to look for a background in the predictors, or take all that they explain as signal.
+    pub seeks_background: bool,
     /// For a likelihood, its events: see `Outcome::events`.
     pub events: Option<f64>,
     /// Whether the rows' weights are the caller's own, and not just numbers of trials.
@@ -75,6 +77,7 @@ impl Settings<'_> {
             clusters: None,
             is_robust: true,
             kinship: None,
+            seeks_background: true,
             events: None,
             has_case_weights: false,
         }
@@ -93,6 +96,7 @@ pub struct Selector<'a> {
     is_robust: bool,
     has_case_weights: bool,
     kinship: Option<Arc<Matrix>>,
+    seeks_background: bool,
     covariance: OnceLock<Matrix>,
     runtime: &'a Runtime,
 }
@@ -106,6 +110,7 @@ impl<'a> Selector<'a> {
             clusters,
             is_robust,
             kinship,
+            seeks_background,
             events,
             has_case_weights,
         } = settings;
@@ -138,6 +143,7 @@ impl<'a> Selector<'a> {
             is_robust,
             has_case_weights,
             kinship,
+            seeks_background: seeks_background && is_robust && !controls_all,
             covariance: OnceLock::new(),
             runtime,
         })

@@ -29,6 +29,8 @@ pub enum Verdict {
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub column: usize,
+    /// The standard deviation of the column.
+    pub spread: f64,
     pub evidence: Evidence,
     /// Adjusted for all the predictors.
     pub p_value: f64,
@@ -148,6 +150,9 @@ impl Analysis<'_> {
             let decisive_rows = influence.map(|influence| influence.rows).unwrap_or_default();
             Finding {
                 column: columns[k],
+                spread: dictionary.design.scaling(columns[k]).norm
+                    / (dictionary.design.rows().total + dictionary.design.rows().unseen as f64)
+                        .sqrt(),
                 evidence,
                 p_value: p_values[k],
                 verdict,

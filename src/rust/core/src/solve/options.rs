@@ -24,6 +24,8 @@ pub struct Options<'a> {
     pub predictors: usize,
     pub positive: bool,
     pub ridge: f64,
+    /// What the ridge is multiplied by for each predictor.
+    pub ridge_factors: Option<&'a [f64]>,
     pub max_steps: usize,
     pub max_size: usize,
     pub min_lambda: f64,
@@ -48,6 +50,7 @@ impl Options<'_> {
         predictors: usize::MAX,
         positive: false,
         ridge: 0.0,
+        ridge_factors: None,
         max_steps: usize::MAX,
         max_size: usize::MAX,
         min_lambda: 0.0,
@@ -64,7 +67,11 @@ impl Options<'_> {
     }
 
     pub fn ridge_on(&self, j: usize) -> f64 {
-        if j < self.predictors { self.ridge } else { 0.0 }
+        if j < self.predictors {
+            self.ridge * self.ridge_factors.map_or(1.0, |factors| factors[j])
+        } else {
+            0.0
+        }
     }
 
     /// Turns a coefficient of unit-norm column `j` into the one that is penalised.

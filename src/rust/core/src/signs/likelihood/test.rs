@@ -224,6 +224,7 @@ impl<'a> Fitted<'a> {
             };
         }
         if let Some(background) = &dependence.background {
+            noise.1.freedom = noise.1.freedom.min(background.freedom);
             noise.1.variance *= background.design_effect(
                 &dictionary.design,
                 design.rows(),
