@@ -158,7 +158,7 @@ new_offset <- function(training, newdata, given, rows) {
     given <- rethrow_as("newdata", eval(code[[2]], columns, environment(code)))
   }
   if (is.null(given)) abort("`offset` is needed to predict from this fit.")
-  read_numbers(if (length(given) == 1) rep(given, rows) else given, rows, "offset")
+  if (length(given) == 1) rep(check_numbers(given, name = "offset"), rows) else read_numbers(given, rows, "offset")
 }
 
 likelihood_request <- function(data) {

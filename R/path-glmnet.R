@@ -24,6 +24,7 @@ from_glmnet <- function(x, y, s, alpha = 1, ..., family = "gaussian", weights = 
                         standardize = TRUE, intercept = TRUE) {
   check_dots_empty(...)
   data <- training_data(x, y, NULL, intercept, by_row = "weights", family = family)
+  norms <- column_norms(data)
   s <- check_numbers(s, 0)
   alpha <- check_numbers(alpha, 0, 1)
   width <- data$layout$width
@@ -41,7 +42,7 @@ from_glmnet <- function(x, y, s, alpha = 1, ..., family = "gaussian", weights = 
   response_sd <- if (is.null(data$family)) sqrt(sum(weight * centred^2) / n) else 1
   # What a penalised coefficient of ours is multiplied by to give glmnet's.
   is_same_scaling <- check_flag(standardize) && data$intercept
-  stretch <- if (is_same_scaling) 1 / sqrt(n) else if (standardize) column_sds(data, n) else 1
+  stretch <- if (is_same_scaling) 1 / sqrt(n) else if (standardize) norms / sqrt(n) else 1
   list(
     x = x, y = y, family = family, weights = weights, intercept = intercept,
     standardize = is_same_scaling, lambda = n * s * alpha * max(stretch),
@@ -50,11 +51,12 @@ from_glmnet <- function(x, y, s, alpha = 1, ..., family = "gaussian", weights = 
   )
 }
 
-column_sds <- function(data, n) {
+# About their means.
+column_norms <- function(data) {
   data$intercept <- TRUE
   penalty <- check_penalty(data, "lasso", TRUE, NULL, FALSE, 0)
   stops <- list(max_steps = 0, max_size = 0, min_lambda = 0)
-  call_on_data("fit_path", data, c(list(penalty = penalty), stops))$column_norms / sqrt(n)
+  call_on_data("fit_path", data, c(list(penalty = penalty), stops))$column_norms
 }
 
 #' @rdname from_glmnet

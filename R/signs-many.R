@@ -3,7 +3,7 @@
 #' Runs [recover_signs()] on each trait in each region, with the same results. Numeric traits
 #' that have the same rows share all the work that depends on `x` alone. With a
 #' [future::plan()] the work is shared among its workers, who get a PLINK file's path and not its
-#' contents. A fit that fails does not stop the others.
+#' contents. A fit that fails does not stop the others; if all fail, that is an error.
 #'
 #' @inheritParams recover_signs
 #' @param x A matrix, a data frame or [read_plink()] genotypes; for the methods, a result.
@@ -51,6 +51,7 @@ recover_many <- function(x, traits, regions = NULL, fwer = 0.05, ..., covariates
       new_signs(checked(found, job$tested$data), job$data, job$tested, job$settings, "refit", call)
     })
   }, jobs[unlist(batches)], unlist(found, FALSE, FALSE))
+  if (all(vapply(jobs, inherits, NA, "error"))) stop(jobs[[1]])
   names <- do.call(paste, c(unname(labels), sep = ":"))
   structure(jobs, names = names, labels = labels, class = "signlasso_many")
 }
@@ -63,7 +64,7 @@ read_traits <- function(traits, x) {
   if (missing(traits) || !(is.list(traits) || is.matrix(traits)) || length(traits) == 0) {
     abort("`traits` must be a data frame, a matrix or a list of responses.")
   }
-  if (!is.null(dim(traits))) traits <- as.data.frame(by_person(traits, x, "traits"))
+  if (is.atomic(traits) || is.data.frame(traits)) traits <- as.data.frame(by_person(traits, x, "traits"))
   stats::setNames(as.list(traits), make.unique(names(traits) %||% paste0("y", seq_along(traits))))
 }
 
@@ -71,7 +72,7 @@ read_regions <- function(regions, x) {
   if (is.null(regions)) {
     return(list(NULL))
   }
-  if (is.atomic(regions) && length(regions) == ncol(x)) {
+  if (is.atomic(regions) && length(regions) == ncol(x) && !anyNA(regions)) {
     regions <- split(seq_len(ncol(x)), factor(regions, unique(regions)))
   }
   if (!is.list(regions) || length(regions) == 0) {

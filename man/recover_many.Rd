@@ -60,7 +60,7 @@ A list with a fit for each trait and region, or the error that stopped it.
 Runs \code{\link[=recover_signs]{recover_signs()}} on each trait in each region, with the same results. Numeric traits
 that have the same rows share all the work that depends on \code{x} alone. With a
 \code{\link[future:plan]{future::plan()}} the work is shared among its workers, who get a PLINK file's path and not its
-contents. A fit that fails does not stop the others.
+contents. A fit that fails does not stop the others; if all fail, that is an error.
 }
 \examples{
 fits <- recover_many(mtcars[2:7], mtcars[c("mpg", "carb")])

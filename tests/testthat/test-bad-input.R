@@ -16,7 +16,7 @@ test_that("errors name the argument and the cause", {
   expect_refused(coef(lasso_path(x, y), lamda = 1), "Did you mean `lambda`")
   expect_refused(recover_signs(x, y, fwer = 2), "`fwer` must be a number.*not 2")
   expect_refused(lasso_path(y ~ absent, diabetes), "absent")
-  expect_refused(lasso_path(y ~ bmi + offset(bp), diabetes), "offset")
+  expect_refused(basis_pursuit(y ~ bmi + offset(bp), diabetes), "offset")
   error <- expect_refused(recover_signs(x), "Give either")
   expect_equal(conditionCall(error), quote(recover_signs(x)))
 })
@@ -105,7 +105,7 @@ test_that("every argument of every export survives every kind of bad value", {
     sign_probabilities = list(fit = recover_signs(x, y)),
     summary_statistics = list(z = c(1, 2), correlation = diag(2), n = 50),
     from_glmnet = c(fitting, s = 1), fit_like_glmnet = c(fitting, s = 1),
-    recover_many = list(x = x, traits = cbind(a = y, b = -y)),
+    recover_many = list(x = x, traits = cbind(a = y)),
     read_plink = list(path = system.file("extdata", "example.bed", package = "signlasso")),
     path_criteria = list(object = lasso_path(x, y)), signs = list(object = recover_signs(x, y))
   )

@@ -6,13 +6,17 @@ use super::space::Space;
 use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::base::tolerances::ALIASED;
+use crate::family::Outcome;
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
-use crate::solve::{Path, Position};
+use crate::solve::{self, Grid, Options, Path, Position, Solver, Stop};
 
 /// Candidates come from this many values of lambda, between these shares of the largest.
 const POINTS: usize = 14;
 const FIRST_RATIO: f64 = 0.9;
-pub const LAST_RATIO: f64 = 0.002;
+const LAST_RATIO: f64 = 0.002;
+
+/// Coefficients of unit-norm columns. A column may appear twice.
+type Terms = Vec<(usize, f64)>;
 
 /// The inner products among the columns that the path uses.
 struct Pool {
@@ -31,12 +35,46 @@ struct Nested {
     start: f64,
 }
 
+/// Lasso models at falling values of lambda, and whether `options.max_size` cut them short.
+pub fn lasso_models(space: &Space, options: &Options) -> Result<(Vec<Terms>, bool)> {
+    // Finer than the points, because only some of the grid comes before the size is reached.
+    const GRID: usize = 64;
+    let Space { design, response, runtime, .. } = space;
+    let options = Options { min_ratio: LAST_RATIO, ..*options };
+    if options.max_size / 3 <= Solver::handover(design, &options) {
+        let path = solve::exact_path(design, response, &options, runtime)?;
+        return Ok((
+            positions(&path).map(|at| path.knots().terms(at).collect()).collect(),
+            path.stop == Stop::MaxSize,
+        ));
+    }
+    let first = linalg::largest_magnitude(space.correlations.iter().copied());
+    let lambdas = Grid::geometric(FIRST_RATIO * first, (LAST_RATIO, GRID - 1), GRID);
+    let outcome = Outcome::gaussian(design.rows().unweigh(&response.values));
+    let found = solve::solve_grid(
+        design.view(),
+        &outcome,
+        &options,
+        (Grid::Given(&lambdas), 0.01),
+        runtime,
+    )?;
+    let model =
+        |k: usize| found.store.knots().at(k).map(|(j, b)| (j, b * found.column_norms[j])).collect();
+    let points =
+        (0..found.lambdas.len()).rev().step_by(found.lambdas.len().div_ceil(POINTS).max(1));
+    Ok((points.map(model).collect(), found.stop == Stop::MaxSize))
+}
+
 /// The predictors of the best-scoring candidate.
-pub fn best_candidate(space: &Space, criterion: &Criterion, path: &Path) -> Result<Vec<usize>> {
+pub fn best_candidate(
+    space: &Space,
+    criterion: &Criterion,
+    models: Vec<Terms>,
+) -> Result<Vec<usize>> {
     // A search cannot tell a model of more than half the rows from a fit to noise.
     let max_size = criterion.max_size().min(criterion.freedom / 2);
     let mut orders: Vec<Vec<usize>> =
-        positions(path).map(|position| by_magnitude(path, position, space, max_size)).collect();
+        models.into_iter().map(|terms| by_magnitude(terms, space, max_size)).collect();
     orders.dedup();
     let pool = Pool::new(space, &orders)?;
     let longest = orders.iter().map(Vec::len).max().unwrap_or(0);
@@ -64,9 +102,8 @@ fn positions(path: &Path) -> impl Iterator<Item = Position> {
     })
 }
 
-fn by_magnitude(path: &Path, position: Position, space: &Space, most: usize) -> Vec<usize> {
-    let mut terms: Vec<(usize, f64)> =
-        path.knots().terms(position).filter(|&(j, _)| space.dictionary.is_candidate(j)).collect();
+fn by_magnitude(mut terms: Terms, space: &Space, most: usize) -> Vec<usize> {
+    terms.retain(|&(j, _)| space.dictionary.is_candidate(j));
     terms.sort_unstable_by_key(|&(j, _)| j);
     let total = |same: &[(usize, f64)]| (same.iter().map(|term| term.1).sum::<f64>(), same[0].0);
     largest_first(terms.chunk_by(|a, b| a.0 == b.0).map(total).collect()).take(most).collect()

@@ -1,13 +1,13 @@
 //! The choice of a model: the best candidate from the path, improved one move at a time.
 
-use super::candidates::{LAST_RATIO, best_candidate};
+use super::candidates::{best_candidate, lasso_models};
 use super::criterion::Criterion;
 use super::model::{Model, RESOLUTION};
 use super::space::Space;
 use crate::base::distributions::student_quantile;
 use crate::base::error::Result;
 use crate::linalg::largest_magnitude;
-use crate::solve::{self, Options, Stop};
+use crate::solve::Options;
 
 /// The path is first followed to this many columns, and further only if there is more to find.
 const FIRST_REACH: usize = 128;
@@ -25,17 +25,16 @@ pub fn best_model(space: &mut Space, criterion: &Criterion, limit: usize) -> Res
         let options = Options {
             penalty_factors: Some(&factors),
             max_size: reach + dictionary.covariates.len(),
-            min_ratio: LAST_RATIO,
+
             ..Options::LASSO
         };
-        let path = solve::exact_path(&space.design, &space.response, &options, space.runtime)?;
-        let start = best_candidate(space, criterion, &path)?;
+        let (models, is_cut) = lasso_models(space, &options)?;
+        let start = best_candidate(space, criterion, models)?;
         // The lasso needs about three columns for each true one.
-        let crowded = |size: usize| path.stop == Stop::MaxSize && size > reach / 3;
+        let crowded = |size: usize| is_cut && size > reach / 3;
         if !crowded(start.len()) {
             let model = improved(space, criterion, &start, limit)?;
-            let affordable =
-                path.stop == Stop::MaxSize && space.design.stored() * reach < AFFORDABLE;
+            let affordable = is_cut && space.design.stored() * reach < AFFORDABLE;
             if !(crowded(model.size()) || (affordable && hides_more(space, &model, reach)?)) {
                 return Ok(model);
             }

@@ -165,9 +165,10 @@ fn log_evidence(pool: &Pool, members: &[usize], at: usize) -> Result<f64> {
     };
     let mut gains: Vec<f64> = members.iter().map(|&l| pool.correlations[l]).collect();
     factor.solve_lower(&mut gains);
-    Ok(-(factor.log_determinant()
-        + pool.freedom * (1.0 - variance * dot(&gains, &gains)).max(RESOLUTION).ln())
-        / 2.0)
+    Ok(pool.settled_evidence[at]
+        - (factor.log_determinant()
+            + pool.freedom * (1.0 - variance * dot(&gains, &gains)).max(RESOLUTION).ln())
+            / 2.0)
 }
 
 /// The normal distribution function to within 3e-4 (Abramowitz and Stegun 26.2.18).

@@ -43,7 +43,15 @@ impl Posterior {
             .filter(|&l| columns[l] < limit && finder.chances[l] > LEAST_MEMBER)
             .collect();
         free.sort_by(|&a, &b| finder.chances[b].total_cmp(&finder.chances[a]));
-        let (mut groups, mut tried) = (Vec::new(), vec![false; columns.len()]);
+        let alone = |&j: &usize| Group {
+            members: vec![j],
+            probability: 1.0,
+            sign: if self.signs[j][0] > 0.5 { 1 } else { -1 },
+            purity: 1.0,
+        };
+        let mut groups: Vec<Group> =
+            self.pool.settled.iter().filter(|&&j| j < limit).map(alone).collect();
+        let mut tried = vec![false; columns.len()];
         while let Some(&lead) = free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
         {
             let (mut members, probability) = finder.grow(lead, &free);
