@@ -1,80 +1,89 @@
-# Exact coefficients at glmnet's own values of lambda, and cross-validation, on
-# inputs drawn from a seed. Takes the seed and the number of inputs of each kind.
+# Paths on glmnet's own grid, cross-validation and recover_signs(), on inputs drawn from a seed.
+# Takes the seed, the number of inputs of each kind, and a pattern for the families.
 # An input is named by its shape, design, number of effects and largest model.
 
 source("bench/common.R")
-arguments <- as.integer(commandArgs(TRUE))
-seed <- c(arguments, 1)[[1]]
-count <- c(arguments[-1], 8)[[1]]
-invisible(loadNamespace("glmnet"))
+arguments <- commandArgs(TRUE)
+seed <- as.integer(c(arguments, 1)[[1]])
+count <- as.integer(c(arguments[-1], 4)[[1]])
+families <- grep(c(arguments[-(1:2)], ".")[[1]], c("gaussian", "binomial", "poisson", "cox"), value = TRUE)
+invisible(lapply(c("glmnet", "survival"), loadNamespace))
 
 between <- function(low, high) round(exp(stats::runif(1, log(low), log(high))))
 
-draw_input <- function(kind) {
+draw_input <- function(kind, family) {
+  # The peers take far longer over a likelihood.
+  scale <- c(gaussian = 1, binomial = 0.6, poisson = 0.6, cox = 0.3)[[family]]
   shape <- switch(kind,
-    small = c(between(30, 200), between(10, 300)),
-    wide = c(between(100, 1200), between(2000, 12000)),
-    square = round(between(200, 1000) * c(1, stats::runif(1, 0.7, 1.4))),
-    tall = c(between(2000, 20000), between(20, 800)),
-    sparse_wide = c(between(200, 2000), between(2000, 20000)),
-    sparse_tall = c(between(2000, 50000), between(100, 1500))
+    small = c(between(60, 200), between(10, 300)),
+    wide = c(between(200, 2500 * scale), between(3000, 10000)),
+    square = round(between(300, 2500 * scale) * c(1, stats::runif(1, 0.7, 1.4))),
+    tall = c(between(3000, 20000 * scale), between(20, 800 * scale)),
+    sparse_wide = c(between(500, 4000 * scale), between(4000, 20000)),
+    sparse_tall = c(between(8000, 40000 * scale), between(300, 5000 * scale))
   )
-  n <- shape[[1]]
-  p <- shape[[2]]
   if (startsWith(kind, "sparse")) {
-    density <- between(3, 50) / 1000
+    density <- between(3, 30) / 1000
     design <- paste("density", density)
-    x <- Matrix::rsparsematrix(n, p, density)
+    x <- Matrix::rsparsematrix(shape[[1]], shape[[2]], density)
   } else {
     design <- sample(c("independent", "equicorrelated", "ar", "linkage"), 1)
-    x <- designs[[design]](n, p, stats::runif(1, 0.5, 0.95))
+    x <- designs[[design]](shape[[1]], shape[[2]], stats::runif(1, 0.3, 0.9))
   }
-  size <- sample(c(0, 5, min(p, 30), p), 1)
-  name <- sprintf("%s %d x %d, %s, k=%d", kind, n, p, design, size)
-  list(name = name, x = x, y = respond(x, draw_effects(p, size, 3 / sqrt(max(size, 1)))))
+  size <- min(ncol(x), between(10, 1000 * scale^2))
+  link <- drop(scale(respond(x, draw_effects(ncol(x), size), numeric)))
+  y <- switch(family,
+    gaussian = 2 * link + stats::rnorm(nrow(x)),
+    binomial = stats::rbinom(nrow(x), 1, stats::plogis(2 * link)),
+    poisson = stats::rpois(nrow(x), exp(pmin(link, 4))),
+    cox = survival::Surv(ceiling(100 * stats::rexp(nrow(x), exp(link))), stats::runif(nrow(x)) < 0.7)
+  )
+  name <- sprintf("%s %d x %d, %s, k=%d", family, nrow(x), ncol(x), design, size)
+  list(name = name, x = x, y = y, family = family)
 }
 
-compare <- function(input, with_cv) {
-  x <- input$x
-  y <- input$y
-  theirs <- glmnet::glmnet(x, y)
-  lambda <- theirs$lambda * sqrt(nrow(x))
-  ours <- function() coef(lasso_path(x, y, min_lambda = min(lambda)), lambda = lambda)
-  input$name <- paste0(input$name, ", to ", max(theirs$df))
-  last <- length(lambda)
-  objectives <- vapply(
-    list(ours()[, last], coef(theirs)[, last]), lasso_objective, 0, x, y, lambda[[last]]
+adelie_seconds <- function(input, lambda) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  writeBin(c(as.double(input$x), input$y, lambda), file)
+  arguments <- c("bench/adelie_peer.py", file, dim(input$x), input$family)
+  as.double(system2(Sys.getenv("PYTHON"), arguments, stdout = TRUE, stderr = FALSE))
+}
+
+compare <- function(input, is_thorough) {
+  with_input <- function(fit, ...) suppressWarnings(fit(input$x, input$y, family = input$family, ...))
+  glmnet <- function(...) with_input(glmnet::glmnet, cox.ties = "efron", ...)
+  theirs <- ours <- NULL
+  grid <- race(\() theirs <<- glmnet(), budget = 0.1)
+  lambda <- theirs$lambda * sqrt(nrow(input$x))
+  seconds <- race(\() ours <<- with_input(lasso_path, lambda = lambda), budget = 0.1)
+  stopifnot(ours$stop == "complete", max(ours$breach) <= 1e-3)
+  agree(1 - ours$deviance / ours$null_deviance, theirs$dev.ratio, 0.05)
+  if (is.matrix(input$x) && input$family != "cox") grid <- min(grid, adelie_seconds(input, theirs$lambda))
+  name <- paste0(input$name, ", to ", max(theirs$df))
+  found <- cbind(task = "path", report(name, "best default", c(seconds, grid)))
+  if (!is_thorough) {
+    return(found)
+  }
+  tight <- if (input$family == "gaussian") race(\() glmnet(control = list(thresh = 1e-11)), budget = 0.1)
+  tuned <- race(
+    \() with_input(cv_lasso), \() with_input(recover_signs),
+    \() with_input(glmnet::cv.glmnet, cox.ties = "efron"), budget = 0.1
   )
-  stopifnot(objectives[[1]] <= objectives[[2]] * (1 + 1e-10))
-  tight <- list(thresh = 1e-14)
-  seconds <- race(ours, \() coef(glmnet::glmnet(x, y)), budget = 0.5)
-  exact <- race(\() suppressWarnings(coef(glmnet::glmnet(x, y, control = tight))), budget = 0.1)
   rbind(
-    report(input$name, "glmnet", seconds, 2),
-    report(input$name, "glmnet 1e-14", c(seconds[[1]], exact), 8),
-    if (with_cv) {
-      seconds <- race(
-        \() cv_lasso(x, y), \() recover_signs(x, y), \() glmnet::cv.glmnet(x, y),
-        budget = 0.2
-      )
-      rbind(
-        report(paste("cv_lasso(),", input$name), "cv.glmnet", seconds[-2], 2),
-        report(paste("recover_signs(),", input$name), "cv.glmnet", seconds[-1], 10)
-      )
-    }
+    found, if (!is.null(tight)) cbind(task = "tight", report(name, "glmnet 1e-11", c(seconds, tight))),
+    cbind(task = "cv_lasso", report(paste("cv_lasso(),", name), "cv.glmnet", tuned[-2])),
+    cbind(task = "signs", report(paste("recover_signs(),", name), "cv.glmnet", tuned[-1]))
   )
 }
 
-results <- NULL
-for (kind in c("small", "wide", "square", "tall", "sparse_wide", "sparse_tall")) {
-  for (draw in seq_len(count)) {
-    # Afresh, because the timings draw as many random numbers as they have time for.
-    set.seed(1000 * seed + NROW(results))
-    results <- rbind(results, cbind(kind, compare(draw_input(kind), draw <= 4)))
-  }
-}
-results$task <- paste(sub("^[a-z_]+ .*|,.*", "", results$job), results$peer)
+kinds <- c("small", "wide", "square", "tall", "sparse_wide", "sparse_tall")
+inputs <- expand.grid(draw = seq_len(count), kind = kinds, family = families, stringsAsFactors = FALSE)
+results <- do.call(rbind, lapply(split(inputs, seq_len(nrow(inputs))), function(input) {
+  # Afresh, because the timings draw as many random numbers as they have time for.
+  set.seed(1e5 * seed + 1000 * input$draw + 100 * match(input$kind, kinds) + utf8ToInt(input$family)[[1]] - 97)
+  found <- compare(draw_input(input$kind, input$family), input$draw <= count / 2)
+  data.frame(family = input$family, sparse = startsWith(input$kind, "sparse"), found)
+}))
 cat("\nLeast, median and greatest ratio:\n")
-print(stats::aggregate(ratio ~ kind + task, results, \(r) round(stats::quantile(r, 0:2 / 2), 1)))
-cat("\nThe worst:\n")
-print(utils::head(results[order(results$ratio), c("job", "peer", "ratio")], 6), row.names = FALSE)
+print(stats::aggregate(ratio ~ sparse + family + task, results, \(r) round(stats::quantile(r, 0:2 / 2), 1)))

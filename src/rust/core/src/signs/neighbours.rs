@@ -16,6 +16,9 @@ const STRICT_LEVEL: f64 = 0.05;
 /// Each round looks at this many more columns, the most correlated with what is left to explain.
 const POOL: usize = 24;
 const MOST_ROUNDS: usize = 8;
+/// More rows only show neighbours correlated by under 0.06. An effect that the search has missed
+/// cannot move a t statistic by more than a quarter through those.
+const MOST_FREEDOM: usize = 4000;
 
 /// One column's regression on others, given the model's.
 struct Search {
@@ -49,7 +52,7 @@ pub fn neighbours(
         return Ok(vec![Vec::new(); columns.len()]);
     }
     let [criterion, strict] =
-        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, freedom));
+        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, freedom.min(MOST_FREEDOM)));
     let searcher = Searcher { space, model, criterion, strict };
     let outsiders: Vec<usize> =
         columns.iter().copied().filter(|&j| model.position(j).is_none()).collect();
