@@ -27,10 +27,11 @@ logLik.signlasso_fit <- function(object, ...) {
   check_one_model(NCOL(links))
   weights <- rep_len(training$weights %||% 1, training$rows)
   rows <- stats::nobs(object)
+  deviance <- stats::deviance(object, ...)
   value <- if (is.null(training$family)) {
-    (sum(log(weights[weights > 0])) - rows * (log(2 * pi * stats::deviance(object, ...) / rows) + 1)) / 2
+    (sum(log(weights[weights > 0])) - rows * (log(2 * pi * deviance / rows) + 1)) / 2
   } else {
-    saturated(training, weights) - stats::deviance(object, ...) / 2
+    saturated(training, weights) - deviance / 2
   }
   used <- rows - stats::df.residual(object, ...) + is.null(training$family)
   structure(unname(value), df = unname(used), nobs = rows, class = "logLik")
@@ -44,7 +45,13 @@ saturated <- function(training, weights) {
   if (training$family$name == "cox") {
     events <- y > 0 & weights > 0
     tied <- split(weights[events], paste(extras$strata[events], sprintf("%a", extras$stop[events])))
-    return(-sum(vapply(tied, \(w) mean(w) * sum(log(seq_along(w) * mean(w) / mean(weights[weights > 0]))), 0)))
+    return(
+      -sum(
+        vapply(
+          tied, \(w) mean(w) * sum(log(seq_along(w) * mean(w) / mean(weights[weights > 0]))), 0
+        )
+      )
+    )
   }
   trials <- extras$trials %||% 1
   sum(weights * if (training$family$name == "poisson") {
@@ -79,7 +86,9 @@ vcov.signlasso_fit <- function(object, ...) {
   }
   tested <- observations(object$training, object$settings)
   data <- tested$data
-  is_uneven <- isTRUE(allowed$unequal_variance) || (object$settings$robust && !is.null(data$weights))
+  is_uneven <- isTRUE(allowed$unequal_variance) || (
+    object$settings$robust && !is.null(data$weights)
+  )
   units <- tested$settings$clusters %||% if (is_uneven) seq_len(data$rows)
   columns <- c(sort(object$column), covariate_columns(data))
   values <- call_on_data("covariance", data, list(
@@ -109,7 +118,9 @@ with_error_models <- function(object, models) {
 # From the predictions of those models.
 prediction_bounds <- function(object, values, interval, level) {
   is_linear <- is.null(object$training$family)
-  if (interval == "prediction" && !is_linear) abort("`interval = \"prediction\"` needs a numeric response.")
+  if (interval == "prediction" && !is_linear) {
+    abort("`interval = \"prediction\"` needs a numeric response.")
+  }
   variance <- rowSums(values[, -1, drop = FALSE]^2) + (interval == "prediction") * object$sigma^2
   freedom <- if (is_linear) max(1, stats::df.residual(object)) else Inf
   margin <- stats::qt((1 + check_probability(level)) / 2, freedom) * sqrt(variance)

@@ -60,7 +60,9 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type 
   object <- open_fit(object)
   training <- object$training
   is_binary <- family_name(training) == "binomial"
-  type <- check_choice(type, c("link", "response", if (is_binary && identical(interval, "none")) "class"))
+  type <- check_choice(
+    type, c("link", "response", if (is_binary && identical(interval, "none")) "class")
+  )
   interval <- check_choice(interval, c("none", "confidence", "prediction"))
   if (missing(newdata) || is.null(newdata)) {
     check_has_rows(object)

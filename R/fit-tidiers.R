@@ -26,10 +26,14 @@
 #' head(generics::augment(fit, diabetes))
 #' @name signlasso-tidiers
 #' @exportS3Method generics::tidy
-tidy.signlasso_fit <- function(x, ..., conf.int = TRUE, conf.level = 0.95, # nolint: object_name_linter.
+tidy.signlasso_fit <- function(x, ..., conf.int = TRUE, # nolint: object_name_linter.
+                               conf.level = 0.95, # nolint: object_name_linter.
                                exponentiate = FALSE, return_zeros = FALSE) {
   x <- open_fit(x, "x")
-  models <- c(pick_models(x, ...), list(level = check_probability(conf.level), zeros = check_flag(return_zeros)))
+  models <- c(
+    pick_models(x, ...),
+    list(level = check_probability(conf.level), zeros = check_flag(return_zeros))
+  )
   table <- coefficient_table(x, models)
   if (!check_flag(conf.int)) table[c("conf.low", "conf.high")] <- NULL
   scaled <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
@@ -82,8 +86,8 @@ headline.signlasso_fit <- function(fit) {
 
 #' @rdname signlasso-tidiers
 #' @exportS3Method generics::augment
-augment.signlasso_fit <- function(x, data = NULL, # nolint: object_name_linter.
-                                  newdata = NULL, ..., type.predict = "link") { # nolint: object_name_linter.
+augment.signlasso_fit <- function(x, data = NULL, newdata = NULL, ..., # nolint: object_name_linter.
+                                  type.predict = "link") { # nolint: object_name_linter.
   x <- open_fit(x, "x")
   if (is.null(newdata)) check_has_rows(x)
   training <- x$training

@@ -26,7 +26,10 @@ table_means <- function(table) {
     return(NULL)
   }
   one <- \(column) if (is_number_column(column)) column_means(as.matrix(column)) else NA_real_
-  c(if (!is.null(table$matrix)) column_means(table$matrix), vapply(c(table$plain, table$frame), one, 0))
+  c(
+    if (!is.null(table$matrix)) column_means(table$matrix),
+    vapply(c(table$plain, table$frame), one, 0)
+  )
 }
 
 is_number_column <- function(column) {
@@ -54,7 +57,9 @@ fill_table <- function(table, means) {
 fill_source <- function(source) {
   for (part in c("predictors", "covariates")) {
     means <- if (!is.null(source[[part]])) unname(table_means(source[[part]]))
-    if (length(means) > 0) source[[part]] <- c(fill_table(source[[part]], means), list(means = means))
+    if (length(means) > 0) {
+      source[[part]] <- c(fill_table(source[[part]], means), list(means = means))
+    }
   }
   source
 }

@@ -22,6 +22,18 @@ keep_source_rows <- function(source, rows) {
   source
 }
 
+# In a matrix a missing value is an error, unless an `action` is given.
+handle_gaps <- function(source, action) {
+  matrix <- source$predictors$matrix
+  if (identical(action, "mean") || identical(action, mean)) {
+    omit_missing(fill_source(source), NULL)
+  } else if (!is.null(action) || is.null(matrix) || is_plink(matrix)) {
+    omit_missing(source, action)
+  } else {
+    source
+  }
+}
+
 omit_missing <- function(source, action) {
   action <- rethrow_as("na.action", match.fun(action %||% getOption("na.action", "na.omit")))
   own <- list(frame = c(stats::setNames(list(source$y), source$y_name), source$by_row))
@@ -44,7 +56,9 @@ omit_missing <- function(source, action) {
   }
   if (mean(incomplete) > 0.5) {
     advice <- if (!names(source$missing)[[1]] %in% source$y_name) gap_advice
-    message(sum(incomplete), " of ", length(incomplete), " rows are left out for ", causes, ".", advice)
+    message(
+      sum(incomplete), " of ", length(incomplete), " rows are left out for ", causes, ".", advice
+    )
   }
   keep_source_rows(source, which(!incomplete))
 }

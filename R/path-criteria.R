@@ -33,7 +33,9 @@ path_criteria <- function(object, sigma = NULL, ...) {
     abort("`object` must be a fit from lasso_path().")
   }
   object <- open_fit(object)
-  if (any(object$options$ridge > 0)) abort("Cp, AIC and BIC do not count a `ridge`. Use cv_lasso().")
+  if (any(object$options$ridge > 0)) {
+    abort("Cp, AIC and BIC do not count a `ridge`. Use cv_lasso().")
+  }
   if (!is.null(sigma)) sigma <- check_numbers(sigma, 1e-290, 1e290)
   criteria_table(object, sigma) %||% abort(
     "`sigma` is needed: the noise can only be estimated from a complete path ",

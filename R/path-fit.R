@@ -55,7 +55,8 @@
 #' @param family `"gaussian"`, `"binomial"`, `"poisson"` or `"cox"`, or one of base R's first
 #'   three. By default the response decides: see [signlasso-outcomes].
 #' @param offset A known term of the linear predictor. It may be in the formula instead.
-#' @param strata For Cox's model, an id for each row's baseline hazard; or `strata()` in the formula.
+#' @param strata For Cox's model, an id for each row's baseline hazard. It too may be in the
+#'   formula.
 #' @param ... `formula`, `data`, `subset` and `na.action`, as in [lm()]. Anything
 #'   else is an error.
 #'
@@ -122,7 +123,11 @@ check_penalty <- function(data, type, standardize, penalty_factor, positive, rid
       check_per_predictor(penalty_factor, data$layout, 0, infinite = TRUE, default = 1)
     },
     positive = check_flag(positive),
-    ridge = if (length(ridge) == 1) check_numbers(ridge, 0) else check_per_predictor(ridge, data$layout, 0)
+    ridge = if (length(ridge) == 1) {
+      check_numbers(ridge, 0)
+    } else {
+      check_per_predictor(ridge, data$layout, 0)
+    }
   )
   if (penalty$positive && penalty$kind != "lasso") abort("`positive` needs `type = \"lasso\"`.")
   if (!is.null(data$family) && penalty$kind != "lasso") {

@@ -13,8 +13,8 @@
 #' @return A list of all the arguments for [lasso_path()], for `do.call()`.
 #' @section tidymodels:
 #' parsnip's `linear_reg()` and `logistic_reg()` have an engine `"signlasso"`, in which `penalty`
-#' is `s` and `mixture` is `alpha`. It fits through `fit_like_glmnet()`, and `set_engine()` takes the
-#' other arguments above.
+#' is `s` and `mixture` is `alpha`. It fits through `fit_like_glmnet()`, and `set_engine()` takes
+#' the other arguments above.
 #' @examples
 #' x <- as.matrix(diabetes[1:10])
 #' coef(do.call(lasso_path, from_glmnet(x, diabetes$y, s = 2, alpha = 0.5)))

@@ -27,7 +27,9 @@ plot.signlasso_path <- function(x, xvar = "l1", labels = 12, ...) {
   named <- utils::head(order(-abs(final)), min(labels, room))
   names <- fit_labels(column_names(x$training, curves$columns[named]), 0.25)
 
-  old <- graphics::par(mar = c(4.1, 4.6, if ("main" %in% ...names()) 5.8 else 2.6, margin_for(names) + 1))
+  old <- graphics::par(
+    mar = c(4.1, 4.6, if ("main" %in% ...names()) 5.8 else 2.6, margin_for(names) + 1)
+  )
   on.exit(graphics::par(old))
   scaled <- if (x$options$standardize) "Standardised coefficient" else "Coefficient"
   open_plot(list(

@@ -30,7 +30,9 @@ by_person <- function(value, genotypes, name) {
   found <- match(wanted, ids)
   repeated <- !is.na(found) & (wanted %in% ids[duplicated(ids)] | duplicated(wanted))
   if (any(repeated)) {
-    abort("`", name, "` cannot be matched, because the id ", quoted(wanted[repeated][[1]]), " repeats.")
+    abort(
+      "`", name, "` cannot be matched, because the id ", quoted(wanted[repeated][[1]]), " repeats."
+    )
   }
   if (all(is.na(found))) {
     abort(
@@ -59,12 +61,16 @@ new_genotypes <- function(training, genotypes, used) {
   own <- layout$variants[used, ]
   if (is.null(own)) {
     message("The fit knows no alleles, so it must have counted the first allele of `newdata`.")
-    found <- find_columns(colnames(genotypes), ncol(genotypes), layout$names, layout$width, "newdata", TRUE)
+    found <- find_columns(
+      colnames(genotypes), ncol(genotypes), layout$names, layout$width, "newdata", TRUE
+    )
     values <- as.matrix(genotypes[, found[used]])
   } else {
     found <- match(own$name, colnames(genotypes))
     if (anyNA(found)) {
-      found[is.na(found)] <- match(variant_places(own[is.na(found), ]), variant_places(genotypes$variants))
+      found[is.na(found)] <- match(
+        variant_places(own[is.na(found), ]), variant_places(genotypes$variants)
+      )
     }
     if (anyNA(found)) {
       abort("`newdata` lacks the variant ", enumerate(quoted(own$name[is.na(found)])), ".")
@@ -81,7 +87,10 @@ training_means <- function(training, used) {
     stored <- training$stored %||% seq_len(training$layout$width)
     block <- training$x[[1]]
     columns <- match(used, stored)
-    return(if (is.null(dim(block))) vapply(training$x[columns], mean, 0) else column_means(as.matrix(block[, columns, drop = FALSE])))
+    if (is.null(dim(block))) {
+      return(vapply(training$x[columns], mean, 0))
+    }
+    return(column_means(block[, columns, drop = FALSE]))
   }
   at <- match(used, training$genotypes$columns)
   if (anyNA(at)) read_used(training$x[[1]], used)$means else training$genotypes$means[at]

@@ -29,7 +29,8 @@
 #' @param ... Must be empty.
 #'
 #' @return An object of class `signlasso_plink`, with `dim()` and `dimnames()`. Its part `people`
-#'   is the `.fam` file, and `variants` the `.bim`. `as.matrix()` reads the calls, with `NA` for gaps.
+#'   is the `.fam` file, and `variants` the `.bim`. `as.matrix()` reads the calls, with `NA`
+#'   for gaps.
 #' @examples
 #' genotypes <- read_plink(system.file("extdata", "example.bed", package = "signlasso"))
 #' genotypes
@@ -44,7 +45,9 @@ read_plink <- function(path, ...) {
   files <- paste0(sub("[.]bed$", "", path, ignore.case = TRUE), c(".bed", ".bim", ".fam"))
   if (grepl("[.]BED$", path)) files <- paste0(sub("BED$", "", path), c("BED", "BIM", "FAM"))
   absent <- !utils::file_test("-f", files)
-  if (any(absent)) abort("`path` needs the file ", quoted(files[absent][[1]]), ", which is missing.")
+  if (any(absent)) {
+    abort("`path` needs the file ", quoted(files[absent][[1]]), ", which is missing.")
+  }
   variants <- read_fields(files[[2]], c("chromosome", "id", "cm", "position", "allele", "other"))
   people <- read_fields(files[[3]], c("family", "id", "father", "mother", "sex", "phenotype"))
   variants[c("cm", "position")] <- lapply(variants[c("cm", "position")], function(text) {
@@ -65,7 +68,9 @@ read_plink <- function(path, ...) {
 read_fields <- function(file, names) {
   fields <- withCallingHandlers(
     scan(file, rep(list(""), 6), quote = "", na.strings = NULL, multi.line = FALSE, quiet = TRUE),
-    error = \(error) abort("`path` has a damaged ", quoted(file), ": ", conditionMessage(error), ".")
+    error = function(error) {
+      abort("`path` has a damaged ", quoted(file), ": ", conditionMessage(error), ".")
+    }
   )
   if (length(fields[[1]]) == 0) abort("`path` has an empty ", quoted(file), ".")
   quick_frame(stats::setNames(lapply(fields, readable), names))

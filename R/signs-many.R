@@ -44,7 +44,9 @@ recover_many <- function(x, traits, regions = NULL, fwer = 0.05, ..., covariates
   labels <- data.frame(trait = rep(names(traits), length(regions)))
   labels$region <- rep(names(regions), each = length(traits))
   batches <- share_out(jobs, rep(seq_along(regions), each = length(traits)))
-  found <- run_tasks(lapply(batches, \(batch) batch_task(jobs[batch])), run_batch, list(), "Fitting")
+  found <- run_tasks(
+    lapply(batches, \(batch) batch_task(jobs[batch])), run_batch, list(), "Fitting"
+  )
   jobs[unlist(batches)] <- Map(function(job, found) {
     or_error({
       if (inherits(found, "error")) stop(found)
@@ -64,7 +66,9 @@ read_traits <- function(traits, x) {
   if (missing(traits) || !(is.list(traits) || is.matrix(traits)) || length(traits) == 0) {
     abort("`traits` must be a data frame, a matrix or a list of responses.")
   }
-  if (is.atomic(traits) || is.data.frame(traits)) traits <- as.data.frame(by_person(traits, x, "traits"))
+  if (is.atomic(traits) || is.data.frame(traits)) {
+    traits <- as.data.frame(by_person(traits, x, "traits"))
+  }
   stats::setNames(as.list(traits), make.unique(names(traits) %||% paste0("y", seq_along(traits))))
 }
 

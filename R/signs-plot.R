@@ -64,10 +64,16 @@ plot_estimates <- function(fit, standardize, ...) {
   graphics::abline(h = height[which(diff(table$kind) != 0)] - 0.5, col = "grey80", lty = 3)
   graphics::mtext(names, 2, 0.4, at = height, las = 1, cex = 0.85 * graphics::par("cex"))
   within <- \(values) pmin(pmax(values, graphics::par("usr")[[1]]), graphics::par("usr")[[2]])
-  graphics::segments(within(table$conf_low), height, within(table$conf_high), col = colours[table$kind], lwd = 2)
-  graphics::points(table$estimate, height, pch = symbols[table$kind], col = colours[table$kind], bg = "white")
+  graphics::segments(
+    within(table$conf_low), height, within(table$conf_high), col = colours[table$kind], lwd = 2
+  )
+  graphics::points(
+    table$estimate, height, pch = symbols[table$kind], col = colours[table$kind], bg = "white"
+  )
   kinds <- unique(table$kind)
-  legend_above(c("Confirmed", "Group", "Uncertain")[kinds], col = colours[kinds], pch = symbols[kinds])
+  legend_above(
+    c("Confirmed", "Group", "Uncertain")[kinds], col = colours[kinds], pch = symbols[kinds]
+  )
   note_left_out(nrow(all) - nrow(table))
 }
 
@@ -94,7 +100,9 @@ plot_probabilities <- function(fit, position, ...) {
   colours <- c(palette_of(2), "grey60")
   symbols <- c(19, 18, 20)
   graphics::segments(places$at[shown], 0 * shown, y1 = height[shown], col = colours[kind[shown]])
-  graphics::points(places$at[shown], height[shown], pch = symbols[kind[shown]], col = colours[kind[shown]])
+  graphics::points(
+    places$at[shown], height[shown], pch = symbols[kind[shown]], col = colours[kind[shown]]
+  )
   legend_above(c("Confirmed", "In a group", "Other"), col = colours, pch = symbols)
 }
 

@@ -48,7 +48,7 @@ print.signlasso_signs <- function(x, ...) {
   print_heading("Sign recovery", x)
   table$sign <- sign_symbols(table$sign)
   effect <- ratio_name(x$training) %||% "estimate"
-  ends <- table[if (effect == "estimate") c("conf_low", "conf_high") else c("ratio_low", "ratio_high")]
+  ends <- table[paste0(if (effect == "estimate") "conf" else "ratio", c("_low", "_high"))]
   table[[effect]] <- short(table[[effect]])
   table$interval <- sprintf("%s to %s", short(ends[[1]], 3), short(ends[[2]], 3))
   table$p_value <- format.pval(table$p_value, digits = 1, eps = 1e-15)
@@ -104,7 +104,9 @@ open_groups <- function(fit) {
     members = vapply(location$members, describe_members, "", fit$training)
   )
   groups$probability <- if (!is.null(location$probability)) sprintf("%.2f", location$probability)
-  groups$at <- describe_places(with_places(list(), fit$training, vapply(location$members, `[[`, 0L, 1)))
+  groups$at <- describe_places(
+    with_places(list(), fit$training, vapply(location$members, `[[`, 0L, 1))
+  )
   is_open <- !vapply(location$members, \(members) any(members %in% fit$selected), NA)
   groups[is_open, intersect(c("probability", "at", "sign", "size", "members"), names(groups))]
 }
@@ -188,4 +190,3 @@ explain_nothing <- function(fit) {
     )
   }
 }
-

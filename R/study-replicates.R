@@ -43,4 +43,3 @@ run_task <- function(task, job, data) {
   if (!is.null(task$head)) data <- training_rows(data, seq_len(task$head))
   call_on_data(job, data, task[names(task) != "head"])
 }
-

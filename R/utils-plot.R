@@ -18,8 +18,11 @@ open_plot <- function(defaults, ...) {
 # grid of `panels`.
 legend_above <- function(labels, ..., panels = FALSE) {
   space <- if (panels) "ndc" else "npc"
-  room <- 2 * min(abs(graphics::grconvertX(0:1, if (panels) "ndc" else "nfc", "inches") - graphics::grconvertX(0.5, space, "inches")))
-  size <- min(if (panels) 1.05 else 0.85, room / sum(graphics::strwidth(paste(labels, "MMM"), "inches")))
+  edges <- graphics::grconvertX(0:1, if (panels) "ndc" else "nfc", "inches")
+  room <- 2 * min(abs(edges - graphics::grconvertX(0.5, space, "inches")))
+  size <- min(
+    if (panels) 1.05 else 0.85, room / sum(graphics::strwidth(paste(labels, "MMM"), "inches"))
+  )
   gap <- graphics::strwidth("M", cex = size)
   graphics::legend(
     graphics::grconvertX(0.5, space), graphics::grconvertY(1, space), labels,
@@ -35,18 +38,22 @@ margin_for <- function(labels) {
   1.2 + inches / graphics::par("csi")
 }
 
-# Labels that take at most this `share` of the figure's width. A long one loses its middle, and those
-# that would then be the same show where they differ.
+# Labels that take at most this `share` of the figure's width. A long one loses its middle, and
+# those that would then be the same show where they differ.
 fit_labels <- function(labels, share = 0.4) {
   most <- max(8, floor(share * graphics::par("fin")[[1]] / graphics::strwidth("n", "inches", 0.85)))
   length <- nchar(labels)
-  cut <- paste0(substr(labels, 1, most %/% 2), "..", substring(labels, length - (most - 1) %/% 2 + 2))
+  cut <- paste0(
+    substr(labels, 1, most %/% 2), "..", substring(labels, length - (most - 1) %/% 2 + 2)
+  )
   short <- ifelse(length > most, cut, labels)
   for (alike in split(seq_along(labels), short)) {
     if (length(unique(labels[alike])) > 1) {
       differs <- \(k) length(unique(substr(labels[alike], 1, k))) > 1
       first <- Position(differs, seq_len(max(length)))
-      short[alike] <- paste0(substr(labels[alike], 1, 3), "..", substr(labels[alike], first, first + most - 6))
+      short[alike] <- paste0(
+        substr(labels[alike], 1, 3), "..", substr(labels[alike], first, first + most - 6)
+      )
     }
   }
   make.unique(as.character(short), " #")

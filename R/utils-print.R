@@ -43,7 +43,10 @@ short <- function(numbers, digits = 4) {
 print_rows <- function(table, most = 40) {
   shown <- utils::head(table, most)
   columns <- Map(function(name, values) {
-    numeric <- name %in% c("estimate", "odds_ratio", "rate_ratio", "hazard_ratio", "interval", "p_value", "statistic", "probability", "size")
+    numeric <- name %in% c(
+      "estimate", "odds_ratio", "rate_ratio", "hazard_ratio", "interval", "p_value", "statistic",
+      "probability", "size"
+    )
     format(c(name, values), justify = if (numeric) "right" else "left")
   }, names(shown), shown)
   writeLines(trimws(do.call(paste, c("", unname(columns), sep = "  ")), "right"))

@@ -68,4 +68,3 @@ run_chunk <- function(tasks, run, shared) {
 abandon <- function(pending) {
   try(future::cancel(pending), silent = TRUE)
 }
-

@@ -76,6 +76,8 @@ for (name in grep(pattern, names(cases), value = TRUE)) {
   rates <- rowMeans(rates, na.rm = TRUE)
   rates <- c(rates[1:2], rates[[3]] / rates[[4]], rates[-(1:4)])
   above <- rates[[1]] > 0.05 + 2 * sqrt(0.05 * 0.95 / draws)
-  line <- do.call(sprintf, c("%-36s %.3f %.2f | %.3f | %.3f %.3f | %.3f %.2f", name, as.list(rates)))
+  line <- do.call(
+    sprintf, c("%-36s %.3f %.2f | %.3f | %.3f %.3f | %.3f %.2f", name, as.list(rates))
+  )
   cat(line, if (above) "ABOVE THE LEVEL", "\n")
 }

@@ -67,14 +67,18 @@ fresh_outcomes <- list(
     data <- total_score(400, 300, 5, 0.8)
     outcome("binomial", data$x, data$beta)
   },
-  logistic_factor = function() outcome("binomial", equicorrelated(500, 300, 0.6), scattered(300, 5, 1, 1)),
+  logistic_factor = function() {
+    outcome("binomial", equicorrelated(500, 300, 0.6), scattered(300, 5, 1, 1))
+  },
   clinics = function() {
     clinic <- sample(40, 800, TRUE)
     x <- cbind(normal(40, 5)[clinic, ], normal(800, 15))
     with_shared("binomial", x, replace(numeric(20), 6:7, 0.6), rnorm(40)[clinic], cluster = clinic)
   },
   clinics_untold = function() replace(fresh_outcomes$clinics(), "cluster", NULL),
-  sparse_counts = function() outcome("poisson", rare_variants(1000, 200), scattered(200, 3, 1.5, 1), -2),
+  sparse_counts = function() {
+    outcome("poisson", rare_variants(1000, 200), scattered(200, 3, 1.5, 1), -2)
+  },
   large_counts = function() outcome("poisson", normal(100, 20), leading(20, 0.7, -0.5), 5),
   daily_counts = function() {
     x <- over_time(500, 15, 0.8)

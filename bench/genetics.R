@@ -35,7 +35,7 @@ draw_trait <- function(x, family) {
   list(y = as.vector(signal) + shared + rnorm(nrow(x)), true = true)
 }
 
-for (shape in list(c(2000, 20000, 1), c(20000, 20000, 1), c(2000, 200000, 1), c(20000, 200000, 4))) {
+for (shape in list(c(2e3, 2e4, 1), c(2e4, 2e4, 1), c(2e3, 2e5, 1), c(2e4, 2e5, 4))) {
   x <- simulate_file(shape[[1]], shape[[2]], shape[[3]])
   pass <- race(\() lasso_path(x, seq_len(nrow(x)), max_steps = 0), budget = 0.1)
   for (family in unique(c(1, shape[[3]]))) {
@@ -43,8 +43,9 @@ for (shape in list(c(2000, 20000, 1), c(20000, 20000, 1), c(2000, 200000, 1), c(
     memory <- extra_memory(seconds <- system.time(fit <- recover_signs(x, trait$y))[["elapsed"]])
     true <- vapply(fit$location$members, \(members) any(members %in% trait$true), NA)
     cat(sprintf(
-      "%d x %d: %.1f s, %.0f times one pass; %.0f MiB beyond the file; %d of %d groups true; background %.2f\n",
-      nrow(x), ncol(x), seconds, seconds / pass, memory - x$file$size / 2^20, sum(true), length(true),
+      "%d x %d: %.1f s, %.0f passes, %.0f MiB beyond the file; %d of %d true; background %.2f\n",
+      nrow(x), ncol(x), seconds, seconds / pass, memory - x$file$size / 2^20, sum(true),
+      length(true),
       c(fit$allowed$background, 0)[[1]]
     ))
   }
@@ -64,6 +65,7 @@ seconds <- race(
 report("cv_lasso() from a file, 3000 x 30,000", "integer matrix", seconds[1:2], 1)
 report("cv_lasso() from a file, 3000 x 30,000", "big_spLinReg", seconds[-2], 2)
 cat(
-  "Squared error on new people:", mean((y[-train] - predict(fits$file, x[-train, ], lambda = "min"))^2),
+  "Squared error on new people:",
+  mean((y[-train] - predict(fits$file, x[-train, ], lambda = "min"))^2),
   "against", mean((y[-train] - predict(fits$big, big, 3001:4000))^2), "\n"
 )

@@ -6,7 +6,9 @@ source("bench/common.R")
 arguments <- commandArgs(TRUE)
 seed <- as.integer(c(arguments, 1)[[1]])
 count <- as.integer(c(arguments[-1], 4)[[1]])
-families <- grep(c(arguments[-(1:2)], ".")[[1]], c("gaussian", "binomial", "poisson", "cox"), value = TRUE)
+families <- grep(
+  c(arguments[-(1:2)], ".")[[1]], c("gaussian", "binomial", "poisson", "cox"), value = TRUE
+)
 invisible(lapply(c("glmnet", "survival"), loadNamespace))
 
 between <- function(low, high) round(exp(stats::runif(1, log(low), log(high))))
@@ -36,7 +38,9 @@ draw_input <- function(kind, family) {
     gaussian = 2 * link + stats::rnorm(nrow(x)),
     binomial = stats::rbinom(nrow(x), 1, stats::plogis(2 * link)),
     poisson = stats::rpois(nrow(x), exp(pmin(link, 4))),
-    cox = survival::Surv(ceiling(100 * stats::rexp(nrow(x), exp(link))), stats::runif(nrow(x)) < 0.7)
+    cox = survival::Surv(
+      ceiling(100 * stats::rexp(nrow(x), exp(link))), stats::runif(nrow(x)) < 0.7
+    )
   )
   name <- sprintf("%s %d x %d, %s, k=%d", family, nrow(x), ncol(x), design, size)
   list(name = name, x = x, y = y, family = family)
@@ -51,7 +55,7 @@ adelie_seconds <- function(input, lambda) {
 }
 
 compare <- function(input, is_thorough) {
-  with_input <- function(fit, ...) suppressWarnings(fit(input$x, input$y, family = input$family, ...))
+  with_input <- \(fit, ...) suppressWarnings(fit(input$x, input$y, family = input$family, ...))
   glmnet <- function(...) with_input(glmnet::glmnet, cox.ties = "efron", ...)
   theirs <- ours <- NULL
   grid <- race(\() theirs <<- glmnet(), budget = 0.1)
@@ -59,31 +63,43 @@ compare <- function(input, is_thorough) {
   seconds <- race(\() ours <<- with_input(lasso_path, lambda = lambda), budget = 0.1)
   stopifnot(ours$stop == "complete", max(ours$breach) <= 1e-3)
   agree(1 - ours$deviance / ours$null_deviance, theirs$dev.ratio, 0.05)
-  if (is.matrix(input$x) && input$family != "cox") grid <- min(grid, adelie_seconds(input, theirs$lambda))
+  if (is.matrix(input$x) && input$family != "cox") {
+    grid <- min(grid, adelie_seconds(input, theirs$lambda))
+  }
   name <- paste0(input$name, ", to ", max(theirs$df))
   found <- cbind(task = "path", report(name, "best default", c(seconds, grid)))
   if (!is_thorough) {
     return(found)
   }
-  tight <- if (input$family == "gaussian") race(\() glmnet(control = list(thresh = 1e-11)), budget = 0.1)
+  tight <- if (input$family == "gaussian") race(
+    \() glmnet(control = list(thresh = 1e-11)), budget = 0.1
+  )
   tuned <- race(
     \() with_input(cv_lasso), \() with_input(recover_signs),
     \() with_input(glmnet::cv.glmnet, cox.ties = "efron"), budget = 0.1
   )
   rbind(
-    found, if (!is.null(tight)) cbind(task = "tight", report(name, "glmnet 1e-11", c(seconds, tight))),
+    found,
+    if (!is.null(tight)) cbind(task = "tight", report(name, "glmnet 1e-11", c(seconds, tight))),
     cbind(task = "cv_lasso", report(paste("cv_lasso(),", name), "cv.glmnet", tuned[-2])),
     cbind(task = "signs", report(paste("recover_signs(),", name), "cv.glmnet", tuned[-1]))
   )
 }
 
 kinds <- c("small", "wide", "square", "tall", "sparse_wide", "sparse_tall")
-inputs <- expand.grid(draw = seq_len(count), kind = kinds, family = families, stringsAsFactors = FALSE)
+inputs <- expand.grid(
+  draw = seq_len(count), kind = kinds, family = families, stringsAsFactors = FALSE
+)
 results <- do.call(rbind, lapply(split(inputs, seq_len(nrow(inputs))), function(input) {
   # Afresh, because the timings draw as many random numbers as they have time for.
-  set.seed(1e5 * seed + 1000 * input$draw + 100 * match(input$kind, kinds) + utf8ToInt(input$family)[[1]] - 97)
+  letter <- utf8ToInt(input$family)[[1]] - 97
+  set.seed(1e5 * seed + 1000 * input$draw + 100 * match(input$kind, kinds) + letter)
   found <- compare(draw_input(input$kind, input$family), input$draw <= count / 2)
   data.frame(family = input$family, sparse = startsWith(input$kind, "sparse"), found)
 }))
 cat("\nLeast, median and greatest ratio:\n")
-print(stats::aggregate(ratio ~ sparse + family + task, results, \(r) round(stats::quantile(r, 0:2 / 2), 1)))
+print(
+  stats::aggregate(
+    ratio ~ sparse + family + task, results, \(r) round(stats::quantile(r, 0:2 / 2), 1)
+  )
+)

@@ -2,6 +2,7 @@
 # Times are in milliseconds.
 
 source("bench/common.R")
+source("tests/testthat/helper-plink.R")
 set.seed(c(as.integer(commandArgs(TRUE)), 1)[[1]])
 grDevices::pdf(NULL)
 
@@ -33,7 +34,10 @@ for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
   x <- integer + 0
   b <- draw_effects(ncol(x), 10)
   y <- respond(x, b)
+  file <- read_plink(write_plink(integer))
   inputs <- list(
+    file = file, by_file = recover_signs(file, y), case = factor(y > stats::median(y)),
+    times = survival::Surv(rank(y + stats::rnorm(y, sd = 2))), traits = replicate(8, respond(x, b)),
     x = x, y = y, b = b, integer = integer,
     frame = data.frame(x, y), predictors = data.frame(x),
     sparse = Matrix::Matrix(x, sparse = TRUE), path = lasso_path(x, y),
@@ -44,7 +48,22 @@ for (shape in list(c(100, 50), c(400, 8000), c(8000, 400))) {
     lasso_path(integer, y)
     lasso_path(y ~ ., frame)
     lasso_path(sparse, y)
+    lasso_path(x, y, n_lambda = 100)
+    lasso_path(x, case)
+    lasso_path(x, times)
+    lasso_path(file, y)
     cv_lasso(x, y)
+    cv_lasso(file, y)
+    cv_lasso(x, case)
+    recover_signs(x, case)
+    recover_signs(x, times)
+    recover_signs(file, y)
+    recover_many(file, traits)
+    predict(by_file, file)
+    predict(found, x, interval = "confidence")
+    effect_groups(found, 0.9)
+    confint(found, 1:5)
+    plot(found)
     recover_signs(x, y)
     recover_signs(integer, y)
     recover_signs(y ~ ., frame)

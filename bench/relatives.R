@@ -27,9 +27,14 @@ one_trait <- function(trait, background, binary) {
 cat("Share of groups that are true, true groups a trait, wrong sign: default | robust = FALSE\n")
 for (binary in c(FALSE, TRUE)) {
   for (name in names(backgrounds)) {
-    found <- parallel::mclapply(seq_len(traits), one_trait, backgrounds[[name]], binary, mc.cores = 2)
+    found <- parallel::mclapply(
+      seq_len(traits), one_trait, backgrounds[[name]], binary, mc.cores = 2
+    )
     means <- Reduce(`+`, found) / traits
     rates <- sprintf("%.3f %.2f %.2f", means[1, ] / means[2, ], means[1, ], means[3, ])
-    cat(sprintf("%-8s %-9s", if (binary) "yes/no" else "numeric", name), rates[[1]], "|", rates[[2]], "\n")
+    cat(
+      sprintf("%-8s %-9s", if (binary) "yes/no" else "numeric", name), rates[[1]], "|", rates[[2]],
+      "\n"
+    )
   }
 }

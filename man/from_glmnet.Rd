@@ -41,8 +41,8 @@ intercept.
 \section{tidymodels}{
 
 parsnip's \code{linear_reg()} and \code{logistic_reg()} have an engine \code{"signlasso"}, in which \code{penalty}
-is \code{s} and \code{mixture} is \code{alpha}. It fits through \code{fit_like_glmnet()}, and \code{set_engine()} takes the
-other arguments above.
+is \code{s} and \code{mixture} is \code{alpha}. It fits through \code{fit_like_glmnet()}, and \code{set_engine()} takes
+the other arguments above.
 }
 
 \examples{

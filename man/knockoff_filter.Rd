@@ -80,7 +80,8 @@ three. By default the response decides: see \link{signlasso-outcomes}.}
 
 \item{offset}{A known term of the linear predictor. It may be in the formula instead.}
 
-\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+\item{strata}{For Cox's model, an id for each row's baseline hazard. It too may be in the
+formula.}
 
 \item{row.names, optional}{Not used.}
 }

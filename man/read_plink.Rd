@@ -25,7 +25,8 @@ read_plink(path, ...)
 }
 \value{
 An object of class \code{signlasso_plink}, with \code{dim()} and \code{dimnames()}. Its part \code{people}
-is the \code{.fam} file, and \code{variants} the \code{.bim}. \code{as.matrix()} reads the calls, with \code{NA} for gaps.
+is the \code{.fam} file, and \code{variants} the \code{.bim}. \code{as.matrix()} reads the calls, with \code{NA}
+for gaps.
 }
 \description{
 Opens a \code{.bed} file, with the \code{.bim} and \code{.fam} beside it. Every fitting function and

@@ -65,7 +65,8 @@ three. By default the response decides: see \link{signlasso-outcomes}.}
 
 \item{offset}{A known term of the linear predictor. It may be in the formula instead.}
 
-\item{strata}{For Cox's model, an id for each row's baseline hazard; or \code{strata()} in the formula.}
+\item{strata}{For Cox's model, an id for each row's baseline hazard. It too may be in the
+formula.}
 
 \item{kinship}{A matrix of how related the rows are, in any unit. It is matched by name if
 both it and the rows have names.}

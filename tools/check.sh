@@ -17,4 +17,4 @@ if grep -E 'R code for possible problems.*NOTE' signlasso.Rcheck/00check.log; th
 R_LIBS="$scratch/signlasso.Rcheck" Rscript -e '
   library(signlasso)
   stopifnot(sum(signs(recover_signs(y ~ ., diabetes)) != 0) == 4)
-  stopifnot(nrow(vignette(package = "signlasso")$results) == 5)'
+  stopifnot(nrow(vignette(package = "signlasso")$results) == 6)'

@@ -18,7 +18,9 @@ cat(length(gaps), "paths. The worst breaches:\n")
 print(utils::head(sort(gaps, decreasing = TRUE)))
 
 breaches_of <- function(seed) {
-  cases <- if (seed %% 200 == 0) lapply(hard_inputs(seed), \(case) do.call("hard_grid_breach", case))
+  cases <- if (seed %% 200 == 0) lapply(
+    hard_inputs(seed), \(case) do.call("hard_grid_breach", case)
+  )
   if (seed %% 50 == 0) cases$large <- degenerate_grid_breach(seed, large = TRUE)
   cases$degenerate <- degenerate_grid_breach(seed)
   stats::setNames(unlist(cases), paste(names(cases), seed))

@@ -46,7 +46,9 @@ authors <- vapply(file.path(vendor, crates$folder, "Cargo.toml"), function(manif
   listed <- regmatches(text, regexpr("authors = \\[[^]]*\\]", text))
   trimws(gsub("\\s+", " ", gsub("authors = |[][\"]| ?<[^>]*>|,\\s*\\]", "", c(listed, "")[[1]])))
 }, "")
-has_text <- lengths(lapply(file.path(vendor, crates$folder), dir, "^(licen[sc]e|copying)", ignore.case = TRUE)) > 0
+has_text <- vapply(file.path(vendor, crates$folder), function(folder) {
+  length(dir(folder, "^(licen[sc]e|copying)", ignore.case = TRUE)) > 0
+}, NA)
 cat(
   "\nRust crates in src/rust/vendor.tar.xz. It holds their licence texts too, except for\n",
   "those marked *, which ship none and name their licence in Cargo.toml.\n\n",

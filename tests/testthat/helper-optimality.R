@@ -124,7 +124,9 @@ degenerate_grid_breach <- function(seed, large = FALSE) {
   if (length(unique(problem$y[used])) < 2) {
     return(0)
   }
-  fit <- tryCatch(do.call(lasso_path, c(problem, n_lambda = 20)), signlasso_error = conditionMessage)
+  fit <- tryCatch(
+    do.call(lasso_path, c(problem, n_lambda = 20)), signlasso_error = conditionMessage
+  )
   if (is.character(fit)) {
     # Only free columns can separate the outcome before any lambda is solved.
     return(if (grepl("separated", fit) && any(problem$penalty_factor == 0)) 0 else Inf)

@@ -130,7 +130,10 @@ test_that("so do the methods", {
   expect_robust("coef", list(path), c("lambda", "size", "l1", "step", "criterion", "refit"))
   expect_robust("plot", list(path), c("xvar", "labels"))
   for (fit in example_fits()) {
-    expect_robust("predict", list(fit, newdata = diabetes), c("newdata", "lambda", "covariates", "type", "offset", "interval"))
+    expect_robust(
+      "predict", list(fit, newdata = diabetes),
+      c("newdata", "lambda", "covariates", "type", "offset", "interval")
+    )
     expect_robust("signs", list(fit), "threshold")
   }
 })

@@ -8,7 +8,10 @@ test_that("every option gives certified solutions, at any tolerance", {
     list(penalty_factor = rep(c(1, 2, 0.5, Inf), 225) * (1:900 > 3 | 1:900 == 4))
   )) {
     fit <- do.call(lasso_path, c(list(x, y, n_lambda = 30), options))
-    exact <- do.call(lasso_path, c(list(x, y, min_lambda = min(fit$lambda)), options[names(options) != "tolerance"]))
+    exact <- do.call(
+      lasso_path,
+      c(list(x, y, min_lambda = min(fit$lambda)), options[names(options) != "tolerance"])
+    )
     expect_equal(dim(coef(fit)), c(901, 30))
     expect_equal(fit$lambda[[1]], exact$lambda[[1]])
     expect_gt(max(fit$size), 250)
@@ -54,7 +57,7 @@ test_that("hard and degenerate inputs are certified, or end with a reason", {
   for (seed in 1:150) expect_lt(degenerate_grid_breach(seed), 1.01e-3, label = paste("seed", seed))
 })
 
-test_that("cross-validation of a long sparse path is that of exact paths, and stops after its minimum", {
+test_that("cross-validation on the grid is that of exact paths, and stops after its minimum", {
   set.seed(3)
   x <- Matrix::rsparsematrix(1500, 2500, 0.01)
   y <- as.vector(x[, 1:150] %*% rep(c(1, -1), 75)) + rnorm(1500)

@@ -6,7 +6,8 @@ test_that("the unpenalised end is that of glm() and coxph()", {
   data <- transform(esoph, w = runif(88), size = ncases + ncontrols, alcgp = as.integer(alcgp))
   for (case in list(
     list(cbind(ncases, ncontrols) ~ alcgp + tobgp, binomial),
-    list(ncases ~ alcgp + tobgp + offset(log(size)), poisson), list(ncases > 1 ~ 0 + tobgp, binomial)
+    list(ncases ~ alcgp + tobgp + offset(log(size)), poisson),
+    list(ncases > 1 ~ 0 + tobgp, binomial)
   )) {
     peer <- suppressWarnings(glm(case[[1]], case[[2]], data, w, control = list(epsilon = 1e-14)))
     fit <- lasso_path(case[[1]], data, family = case[[2]], weights = w, lambda = c(1, 0))
@@ -14,7 +15,9 @@ test_that("the unpenalised end is that of glm() and coxph()", {
     expect_same(deviance(fit)[[2]], deviance(peer))
     expect_same(predict(fit, data[1:9, ], lambda = 0, type = "response"), fitted(peer)[1:9], 1e-7)
   }
-  heart <- transform(survival::heart, w = runif(172), stop = ceiling(stop / 10), start = floor(start / 10))
+  heart <- transform(
+    survival::heart, w = runif(172), stop = ceiling(stop / 10), start = floor(start / 10)
+  )
   for (formula in c(
     Surv(stop, event) ~ age + year + offset(surgery),
     Surv(start, stop, event) ~ age + transplant + strata(surgery)
@@ -87,21 +90,30 @@ test_that("separation, no events and huge counts give a finite answer or the cau
 test_that("cross-validation balances its folds, and scores them as the peers do", {
   data <- simulated(200, 20, magnitude = 0.6)
   y <- data$y > 1
-  fit <- cv_lasso(data$x, y, family = "binomial", folds = 5, lambda = c(2, 0.5), measure = "auc", tolerance = 1e-9)
+  fit <- cv_lasso(
+    data$x, y, family = "binomial", folds = 5, lambda = c(2, 0.5), measure = "auc", tolerance = 1e-9
+  )
   expect_lte(diff(range(table(fit$folds[y]))), 1)
   links <- matrix(0, 200, 2)
   for (k in 1:5) {
     out <- fit$folds == k
-    path <- lasso_path(data$x[!out, ], y[!out], family = "binomial", lambda = c(2, 0.5) * sqrt(0.8), tolerance = 1e-9)
+    path <- lasso_path(
+      data$x[!out, ], y[!out], family = "binomial", lambda = c(2, 0.5) * sqrt(0.8), tolerance = 1e-9
+    )
     links[out, ] <- predict(path, data$x[out, ])
   }
   auc <- survival::concordance(as.double(y) ~ links[, 2] + strata(fit$folds))$concordance
   expect_same(fit$curve$error[[2]], auc)
-  deviances <- cv_lasso(data$x, y, family = "binomial", folds = fit$folds, lambda = c(2, 0.5), tolerance = 1e-9)
+  deviances <- cv_lasso(
+    data$x, y, family = "binomial", folds = fit$folds, lambda = c(2, 0.5), tolerance = 1e-9
+  )
   expect_same(deviances$curve$error, -2 * colMeans(plogis(links * (2 * y - 1), log.p = TRUE)), 1e-7)
   times <- Surv(ceiling(10 * rexp(200, exp(data$y))), rbinom(200, 1, 0.8))
   best <- cv_lasso(data$x, times, measure = "concordance")
-  expect_within(max(best$curve$error), survival::concordance(times ~ predict(best), reverse = TRUE)$concordance, 0.04)
+  expect_within(
+    max(best$curve$error), survival::concordance(times ~ predict(best), reverse = TRUE)$concordance,
+    0.04
+  )
   expect_equal(unname(signs(adaptive_lasso(data$x, times))[1:4]), c(1, -1, 1, -1))
 })
 
@@ -136,7 +148,9 @@ test_that("signs keep their rate for skew, few cases, extra variance and cluster
 test_that("knockoffs select for a yes or a no", {
   found <- vapply(1:8, function(seed) {
     data <- simulated(700, 60, 20, 0.6, 0.2, seed)
-    selected <- knockoff_filter(data$x, rbinom(700, 1, plogis(data$x %*% data$b)), family = "binomial")$selected
+    selected <- knockoff_filter(
+      data$x, rbinom(700, 1, plogis(data$x %*% data$b)), family = "binomial"
+    )$selected
     c(mean(1:20 %in% selected), sum(selected > 20) / max(1, length(selected)))
   }, numeric(2))
   expect_gt(mean(found[1, ]), 0.7)

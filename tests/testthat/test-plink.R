@@ -22,7 +22,7 @@ test_that("every fit is that of the filled matrix", {
   x <- read_plink(write_plink(calls))
   for (fit_to in list(
     \(x, ...) lasso_path(x, trait, max_steps = 30, weights = 1:403, ...),
-    \(x, ...) lasso_path(x, trait > 0, family = "binomial", lambda = c(2, 1), tolerance = 1e-10, ...),
+    \(x, ...) lasso_path(x, factor(trait > 0), lambda = c(2, 1), tolerance = 1e-10, ...),
     \(x, ...) cv_lasso(x, trait, folds = rep_len(1:5, 403), ...),
     \(x, ...) recover_signs(x, trait, covariates = "rs7", ...),
     \(x, ...) knockoff_filter(x[, 1:40], trait, fdr = 0.5, ...)
@@ -44,13 +44,19 @@ test_that("people are matched by id, and those with no value are counted", {
   x <- read_plink(write_plink(calls))
   age <- rnorm(403)
   some <- sample(403, 350)
-  expected <- recover_signs(x[sort(some), ], trait[sort(some)], covariates = cbind(age)[sort(some), , drop = FALSE])
+  expected <- recover_signs(
+    x[sort(some), ], trait[sort(some)], covariates = cbind(age)[sort(some), , drop = FALSE]
+  )
   fit <- recover_signs(
-    x, setNames(trait, rownames(x))[some], covariates = data.frame(FID = "f", IID = 1:403, age)[403:1, ]
+    x, setNames(trait, rownames(x))[some],
+    covariates = data.frame(FID = "f", IID = 1:403, age)[403:1, ]
   )
   expect_same(coef(fit), coef(expected))
   expect_output(print(fit), "350 rows .53 left out.*1:20000 T")
-  expect_equal(effect_groups(fit)$position, 1000 * as.integer(sub("rs", "", sapply(effect_groups(fit)$members, `[`, 1))))
+  expect_equal(
+    effect_groups(fit)$position,
+    1000 * as.integer(sub("rs", "", sapply(effect_groups(fit)$members, `[`, 1)))
+  )
   expect_refused(recover_signs(x, setNames(trait, paste0("a", 1:403))), "none of the people's")
   expect_refused(recover_signs(x, setNames(trait, rep("0001", 403))), "repeats")
 })
@@ -84,7 +90,8 @@ test_that("relatives make no false signs, with or without their kinship", {
     x <- matrix(rnorm(40 * 300), 40)[family, ] + matrix(rnorm(240 * 300), 240)
     y <- x[, 1] + 1.5 * rnorm(40)[family] + rnorm(240)
     found <- rbind(
-      signs(recover_signs(x, y)), signs(recover_signs(x, y, kinship = outer(family, family, "==") + diag(240))),
+      signs(recover_signs(x, y)),
+      signs(recover_signs(x, y, kinship = outer(family, family, "==") + diag(240))),
       signs(recover_signs(x, y > 0)), signs(recover_signs(x, y, robust = FALSE))
     )
     c(rowSums(found[, -1] != 0) > 0, found[, 1] == 1)
@@ -98,7 +105,8 @@ test_that("relatives make no false signs, with or without their kinship", {
 test_that("many traits give the single fits, on any plan, and a failure stays its own", {
   x <- read_plink(write_plink(calls))
   traits <- data.frame(
-    a = trait, b = rev(trait) + filled[, 100], gaps = replace(trait, 1:9, NA), case = trait > 0, bad = "x"
+    a = trait, b = rev(trait) + filled[, 100], gaps = replace(trait, 1:9, NA), case = trait > 0,
+    bad = "x"
   )
   regions <- list(left = 1:150, right = colnames(x)[151:300])
   fits <- recover_many(x, traits, regions)

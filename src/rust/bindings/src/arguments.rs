@@ -17,7 +17,8 @@ use signlasso_core::noise::Clusters;
 use signlasso_core::signs::Settings;
 use signlasso_core::solve::{Kind, Knots, Options, Position};
 
-/// The columns of a list of vectors, matrices, sparse matrices and genotype files, each of `rows` rows.
+/// The columns of a list of vectors, matrices, sparse matrices and genotype files, each of `rows`
+/// rows.
 pub fn columns(blocks: &List, rows: usize, runtime: &Runtime) -> Outcome<Vec<Column<'static>>> {
     let mut columns = Vec::new();
     for block in blocks.values() {
@@ -63,7 +64,12 @@ request!(Data {
 
 choice!(Law { "binomial" => Binomial, "poisson" => Poisson, "cox" => Cox });
 request!(Periods { start: Numbers, stop: Numbers, stratum: Numbers });
-request!(Likelihood { family: Law, offset: Option<Numbers>, trials: Option<Numbers>, times: Option<Periods> });
+request!(Likelihood {
+    family: Law,
+    offset: Option<Numbers>,
+    trials: Option<Numbers>,
+    times: Option<Periods>,
+});
 
 impl Data {
     pub fn rows(&self) -> Rows {
@@ -101,7 +107,13 @@ impl Data {
 
 choice!(Kind { "lasso" => Lasso, "lar" => Lar, "stagewise" => Stagewise, "stepwise" => Stepwise });
 
-request!(Penalty { kind: Kind, standardize: bool, penalty_factor: Option<Numbers>, positive: bool, ridge: Numbers });
+request!(Penalty {
+    kind: Kind,
+    standardize: bool,
+    penalty_factor: Option<Numbers>,
+    positive: bool,
+    ridge: Numbers,
+});
 
 impl Penalty {
     pub fn options(&self, predictors: usize) -> Options<'static> {
@@ -123,7 +135,12 @@ impl Penalty {
     }
 }
 
-request!(SavedKnots { start: &'static [i32], index: &'static [i32], value: Numbers, intercept: Numbers });
+request!(SavedKnots {
+    start: &'static [i32],
+    index: &'static [i32],
+    value: Numbers,
+    intercept: Numbers,
+});
 
 impl SavedKnots {
     /// They may have been tampered with.
@@ -163,7 +180,13 @@ impl Field for Seed {
     }
 }
 
-request!(Inference { fwer: f64, terms: Option<Indices>, clusters: Option<Indices>, robust: bool, kinship: Option<Numbers> });
+request!(Inference {
+    fwer: f64,
+    terms: Option<Indices>,
+    clusters: Option<Indices>,
+    robust: bool,
+    kinship: Option<Numbers>,
+});
 
 impl Inference {
     pub fn settings(&self, data: &Data, design: &Design) -> Outcome<Settings<'_>> {

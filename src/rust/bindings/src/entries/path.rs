@@ -102,7 +102,13 @@ fn describe_path(summary: &Summary) -> Outcome<List> {
 }
 
 choice!(Measure { "deviance" => Deviance, "concordance" => Concordance });
-request!(Validation { penalty: Penalty, folds: Indices, lambda: Option<Numbers>, measure: Measure, tolerance: f64 });
+request!(Validation {
+    penalty: Penalty,
+    folds: Indices,
+    lambda: Option<Numbers>,
+    measure: Measure,
+    tolerance: f64,
+});
 
 impl Validation {
     fn prepare<'a>(

@@ -84,7 +84,14 @@ choice!(Estimator {
     "refit" => Refit,
 });
 
-request!(Cell { estimators: Vec<Estimator>, size: usize, magnitude: f64, positive_effects: bool, lambda: f64, lambda_amp: f64 });
+request!(Cell {
+    estimators: Vec<Estimator>,
+    size: usize,
+    magnitude: f64,
+    positive_effects: bool,
+    lambda: f64,
+    lambda_amp: f64,
+});
 
 impl From<Cell> for study::Cell {
     fn from(cell: Cell) -> Self {

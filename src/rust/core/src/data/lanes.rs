@@ -1,6 +1,7 @@
 //! Products of columns with sixteen vectors at once.
 //!
-//! Columns are centred and scaled, but rows are not weighted: a likelihood's scores hold the weights.
+//! Columns are centred and scaled, but rows are not weighted: a likelihood's scores hold the
+//! weights.
 
 use super::{Column, Design, Scaling};
 use crate::base::error::Result;

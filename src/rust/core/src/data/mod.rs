@@ -148,7 +148,8 @@ impl<'a> Design<'a> {
         response.scaling.norm * self.scalings[j].reciprocal
     }
 
-    /// Turns non-zero coefficients for unit norms into ones for the caller's units. Returns the intercept.
+    /// Turns non-zero coefficients for unit norms into ones for the caller's units. Returns the
+    /// intercept.
     pub fn restate<'b>(
         &self,
         response: &Response,

@@ -98,7 +98,8 @@ impl Sketch {
 impl Design<'_> {
     /// `None` if the copy would outweigh the columns.
     pub fn sketch(&self, runtime: &Runtime) -> Result<Option<&Sketch>> {
-        // A copy of packed genotypes takes eight times their room, which only a modest file can spare.
+        // A copy of packed genotypes takes eight times their room, which only a modest file can
+        // spare.
         const MOST_CALLS: usize = 250_000_000;
         let is_packed = matches!(self.columns.first(), Some(Column::Genotypes(_)));
         if self.is_sparse() || (is_packed && self.stored > MOST_CALLS) {

@@ -17,8 +17,8 @@ pub struct Summarised {
     pub y: Vec<f64>,
     /// The degrees of freedom that they stand for.
     pub dimension: usize,
-    /// The variance in each z that the correlations leave unexplained, if that is clear. It was added
-    /// to their diagonal.
+    /// The variance in each z that the correlations leave unexplained, if that is clear. It was
+    /// added to their diagonal.
     pub mismatch: f64,
     /// The columns whose z would fit the others far better with its sign changed, the worst first.
     pub flipped: Vec<usize>,

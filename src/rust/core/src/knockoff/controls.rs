@@ -1,4 +1,5 @@
-//! Control columns: each block has the distribution of the columns it stands in for, given all the others.
+//! Control columns: each block has the distribution of the columns it stands in for, given all the
+//! others.
 
 use super::population::Population;
 use super::precision::Precision;

@@ -103,8 +103,8 @@ pub fn select(
 
 const ROUNDING: f64 = 1.0 + 1e-12;
 
-/// Where each draw stops. Averaging dilutes e-values, so for that a draw uses half the level; and if
-/// it never gets that low it stops just above its last loss, which is as valid and not wasted.
+/// Where each draw stops. Averaging dilutes e-values, so for that a draw uses half the level; and
+/// if it never gets that low it stops just above its last loss, which is as valid and not wasted.
 fn stops(cuts: &[Vec<Cut>], level: f64, for_averaging: bool) -> Vec<Option<Cut>> {
     let level = ROUNDING * if for_averaging { level / 2.0 } else { level };
     let stops = |cut: &&Cut| cut.estimated_rate() <= level || (for_averaging && cut.losses == 0.0);

@@ -39,7 +39,8 @@ impl<'a> FixedKnockoffs<'a> {
         Ok(Self { adjusted, gram, precision, separation, runtime })
     }
 
-    /// What each unit-norm knockoff adds to its column, in the coordinates of X's span and then of U.
+    /// What each unit-norm knockoff adds to its column, in the coordinates of X's span and then of
+    /// U.
     fn shift_coordinates(&self) -> Result<Matrix> {
         let (rank, free) = self.precision.free_whitener.dim();
         linalg::from_fn(rank + free, free, |i, k| match i.checked_sub(rank) {

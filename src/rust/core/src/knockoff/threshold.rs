@@ -106,8 +106,8 @@ impl<'a> Thresholded<'a> {
         below.map_or(0.0, |(_, norm)| multiple * norm)
     }
 
-    /// A threshold knows nothing of stand-ins or of uneven noise, so what passes it must also pass the
-    /// `selector`'s test.
+    /// A threshold knows nothing of stand-ins or of uneven noise, so what passes it must also pass
+    /// the `selector`'s test.
     pub fn recover(&self, selector: &Selector, y: &[f64], base: Base) -> Result<Recovery> {
         let Self { ref design, ref response, runtime, .. } = *self;
         let options = Options { standardize: self.standardize, ..Options::default() };

@@ -135,8 +135,8 @@ fn as_column(vector: &mut [f64]) -> MatMut<'_, f64> {
     as_faer_mut(ArrayViewMut1::from(vector).insert_axis(Axis(1)))
 }
 
-/// The positions among the `listed` unit vectors of those that are independent of those before them,
-/// and `L⁻¹` for their Gram matrix.
+/// The positions among the `listed` unit vectors of those that are independent of those before
+/// them, and `L⁻¹` for their Gram matrix.
 pub fn whiten(gram: &Matrix, listed: &[usize], runtime: &Runtime) -> Result<(Vec<usize>, Matrix)> {
     let among = lower_submatrix(gram, listed)?;
     let (factor, independent) = Cholesky::of_independent(among, ALIASED, runtime)?;

@@ -45,7 +45,8 @@ impl Clusters {
         self.members().map(|rows| total(rows).powi(2) / divisor(rows.len() as f64)).sum()
     }
 
-    /// The F test is misled by unequal variance. This one takes only the residuals' signs as random.
+    /// The F test is misled by unequal variance. This one takes only the residuals' signs as
+    /// random.
     fn agreement_p_value(&self, residual: &[f64]) -> f64 {
         let (mut products, mut variance) = (0.0, 0.0);
         for rows in self.members() {

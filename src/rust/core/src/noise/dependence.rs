@@ -50,7 +50,8 @@ pub struct Dependence {
 }
 
 impl Dependence {
-    /// The filter of serial noise or a background. Tests use it too, where others only guide the search.
+    /// The filter of serial noise or a background. Tests use it too, where others only guide the
+    /// search.
     pub fn tested_filter(&self) -> Option<&Filter> {
         self.filter.as_ref().filter(|_| self.is_serial || self.heritability.is_some())
     }
@@ -59,8 +60,8 @@ impl Dependence {
         self.heritability.or(self.background.as_ref().map(|background| background.share))
     }
 
-    /// This, or noise of which some share has this `covariance` if that is likelier. Relatives often
-    /// have neighbouring rows.
+    /// This, or noise of which some share has this `covariance` if that is likelier. Relatives
+    /// often have neighbouring rows.
     pub fn or_relatives(
         self,
         observed: &Observed,

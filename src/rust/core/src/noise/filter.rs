@@ -95,8 +95,8 @@ impl Filter {
         }
     }
 
-    /// The filtered unit-norm columns and response, as a problem of the same form: dividing each row
-    /// by the filtered constant, and weighting it by that, leaves an ordinary intercept.
+    /// The filtered unit-norm columns and response, as a problem of the same form: dividing each
+    /// row by the filtered constant, and weighting it by that, leaves an ordinary intercept.
     pub fn transform(
         &self,
         design: &Design,

@@ -61,8 +61,8 @@ impl Sandwich {
     }
 
     /// Each unit's share of the directions comes before and after the adjustment for leverage. The
-    /// degrees of freedom are Bell and McCaffrey's when units are alike, and otherwise close to them
-    /// for far less work: the number of units that count, less the share that the fit uses up.
+    /// degrees of freedom are Bell and McCaffrey's when units are alike, and otherwise close to
+    /// them for far less work: the number of units that count, less the share that the fit uses up.
     fn new(scores: Vec<Vec<f64>>, shares: impl Iterator<Item = (f64, f64)>) -> Self {
         let trace: f64 = scores.iter().map(|score| dot(score, score)).sum();
         let squares: f64 =

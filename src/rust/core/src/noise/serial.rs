@@ -80,7 +80,8 @@ fn kalman(rows: usize, atanh_persistence: f64, log_signal_ratio: f64) -> Filter 
     Filter::Kalman { persistence, gains, scales }
 }
 
-/// An autoregression up to the last lag that is clear, if that is past the first: seasons and cycles.
+/// An autoregression up to the last lag that is clear, if that is past the first: seasons and
+/// cycles.
 fn higher_order(
     likelihood: &RestrictedLikelihood,
     start: &Filter,

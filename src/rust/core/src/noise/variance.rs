@@ -13,9 +13,9 @@ const MOST_FEATURES: usize = 8;
 /// No row is taken to be this many times more or less variable than is usual.
 const WIDEST_RATIO: f64 = 1e3;
 
-/// Each row's standard deviation, up to a multiple, if they clearly differ. Their logarithm is linear
-/// in what predicts the residuals' size best: the size or level of the row of x, the fitted value,
-/// or a column.
+/// Each row's standard deviation, up to a multiple, if they clearly differ. Their logarithm is
+/// linear in what predicts the residuals' size best: the size or level of the row of x, the fitted
+/// value, or a column.
 pub fn deviations(
     design: &Design,
     fitted: &[f64],

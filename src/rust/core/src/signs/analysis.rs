@@ -158,8 +158,8 @@ impl<'a> Analysis<'a> {
         ))
     }
 
-    /// The best model without components. Those predict y in the tests, but what is reported must be
-    /// made of predictors.
+    /// The best model without components. Those predict y in the tests, but what is reported must
+    /// be made of predictors.
     pub(super) fn plain_model(&mut self) -> Result<&Model> {
         let Selector { dictionary, criterion, .. } = self.selector;
         let (Selection { space, searched, .. }, limit) =
@@ -181,7 +181,8 @@ impl<'a> Analysis<'a> {
         Ok(model)
     }
 
-    /// Serial noise and a background are tested on the filtered rows, and all other kinds on the rows as given.
+    /// Serial noise and a background are tested on the filtered rows, and all other kinds on the
+    /// rows as given.
     pub fn tested_rows(&self) -> (&Design<'a>, &Response, bool) {
         if self.dependence.tested_filter().is_some() {
             (&self.selection.space.design, &self.selection.space.response, true)

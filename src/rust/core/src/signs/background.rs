@@ -63,7 +63,8 @@ impl Selector<'_> {
         }
         let (dictionary, mut kept) = (&self.dictionary, self.beyond_doubt(selection));
         let Selection { space, controls, .. } = selection;
-        // A leading component would swamp the rest, and is controlled for in person where it matters.
+        // A leading component would swamp the rest, and is controlled for in person where it
+        // matters.
         kept.extend(dictionary.components.clone().filter(|&l| controls.position(l).is_none()));
         let refitted = (kept != controls.chosen()).then(|| space.fit(&kept)).transpose()?;
         let (model, design) = (refitted.as_ref().unwrap_or(controls), &space.design);

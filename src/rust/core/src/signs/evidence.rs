@@ -257,7 +257,8 @@ impl<'a> Noise<'a> {
                 &self.leverages(fit)?,
                 fit.freedom,
             );
-            // An estimate that rests on a few rows fits their noise, and leaves no residual to show it.
+            // An estimate that rests on a few rows fits their noise, and leaves no residual to show
+            // it.
             let is_thin = sandwich.freedom < FEWEST_DEGREES as f64;
             let evidence = Evidence::new(coordinates, Variance::Rows, sandwich);
             if self.is_weighted || ((is_unequal || is_thin) && evidence.p_value > weakest.p_value) {

@@ -43,8 +43,9 @@ use std::sync::{Arc, OnceLock};
 const ROWS_PER_PREDICTOR: usize = 4;
 /// A likelihood needs these too (Vittinghoff and McCulloch 2007).
 const EVENTS_PER_COLUMN: usize = 5;
-/// The full model costs the cube of the columns. That is small up to the first of these numbers; and
-/// up to the second, it is no more than a few times the cost of their inner products if x is dense.
+/// The full model costs the cube of the columns. That is small up to the first of these numbers;
+/// and up to the second, it is no more than a few times the cost of their inner products if x is
+/// dense.
 const ALWAYS_AFFORDABLE: usize = 1000;
 const EVER_AFFORDABLE: usize = 5000;
 

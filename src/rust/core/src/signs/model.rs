@@ -51,8 +51,8 @@ impl Model {
         }
     }
 
-    /// Fills an empty model of unit-norm columns. `products` has a column for each of those `listed`,
-    /// which are passed over if they depend on earlier ones.
+    /// Fills an empty model of unit-norm columns. `products` has a column for each of those
+    /// `listed`, which are passed over if they depend on earlier ones.
     pub fn filled(
         mut self,
         listed: &[usize],
@@ -183,8 +183,8 @@ impl Model {
         self.inverse[k][k]
     }
 
-    /// The fall in the residual sum of squares from a column with this product with the residual and
-    /// squared distance from the span.
+    /// The fall in the residual sum of squares from a column with this product with the residual
+    /// and squared distance from the span.
     #[inline(always)]
     pub fn gain(correlation: f64, distance: f64) -> f64 {
         if distance > ALIASED { correlation * correlation / distance } else { 0.0 }
@@ -225,8 +225,8 @@ impl Model {
         ((self.rss - rss) / rss * (self.freedom as f64 - 1.0)).sqrt().copysign(self.correlations[l])
     }
 
-    /// Column `l`'s product with the residual and squared distance from the span, without the member
-    /// at `position`. `None` if it could not enter.
+    /// Column `l`'s product with the residual and squared distance from the span, without the
+    /// member at `position`. `None` if it could not enter.
     #[inline]
     pub fn in_place_of(&self, position: Option<usize>, l: usize) -> Option<(f64, f64)> {
         let (mut correlation, mut distance) = (self.correlations[l], self.distances[l]);

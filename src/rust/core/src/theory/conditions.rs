@@ -100,7 +100,8 @@ impl<'a> SignedSupport<'a> {
         if length == 0.0 {
             return Ok(0.0);
         }
-        // The rest of the span comes free, as unpenalised columns, which leaves one pursuit of the dual.
+        // The rest of the span comes free, as unpenalised columns, which leaves one pursuit of the
+        // dual.
         let mut target = self.dual.clone();
         scale(&mut target, length.recip());
         let free = self.rest_of_span(&target);

@@ -12,7 +12,8 @@ use crate::solve::{self, Grid, Options, SATURATED, Solutions, Solver, Stop, Summ
 const GRID_POINTS: usize = 100;
 /// A path's cost is cubic in its size, so long ones are tried to this size first, and then doubled.
 const FIRST_REACH: usize = 300;
-/// While the error still falls, the grid goes on by a factor of 100 at a time, to this share of its start.
+/// While the error still falls, the grid goes on by a factor of 100 at a time, to this share of its
+/// start.
 const DEEPEST: f64 = 1e-8;
 
 pub struct CrossValidation<'a> {

@@ -15,8 +15,8 @@ pub struct Curve {
 
 impl Curve {
     pub fn new(folds: &[Errors], count: usize) -> Self {
-        // Folds differ in level far more than in shape, so their own rises say more. But a curve may
-        // dip again, so those must be large and have lasted.
+        // Folds differ in level far more than in shape, so their own rises say more. But a curve
+        // may dip again, so those must be large and have lasted.
         const CLEAR_RISE: f64 = 3.0;
         const LASTING: usize = 8;
         let total = folds.iter().map(|fold| fold.1).sum::<f64>().max(f64::MIN_POSITIVE);

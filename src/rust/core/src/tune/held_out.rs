@@ -72,8 +72,8 @@ enum Step {
     JoinAfterEvent,
 }
 
-/// Minus each model's share of comparable pairs in which the row with the event has the larger link,
-/// and the weight of those pairs.
+/// Minus each model's share of comparable pairs in which the row with the event has the larger
+/// link, and the weight of those pairs.
 fn concordances(outcome: &Outcome, rows: &Rows, links: &Matrix) -> (Vec<f64>, f64) {
     let mut steps = Vec::new();
     for (i, &y) in outcome.y.iter().enumerate() {

@@ -69,7 +69,8 @@ impl<'a> Fitted<'a> {
     }
 
     /// Overdispersed counts are weighted as negative binomial ones, with the variance `μ (1 + α μ)`
-    /// that gives Pearson's statistic its expected value. Large counts would otherwise rule the fit.
+    /// that gives Pearson's statistic its expected value. Large counts would otherwise rule the
+    /// fit.
     fn weigh_counts(&mut self) -> Result<()> {
         const LOG_ALPHA: (f64, f64) = (-35.0, 5.0);
         let (rows, at) = (self.selector.dictionary.design.rows(), &self.maximum);
@@ -116,8 +117,8 @@ impl<'a> Fitted<'a> {
         (weights, response)
     }
 
-    /// The search estimates the noise from a residual, but here it is known. So the problem gets many
-    /// more rows that hold nothing but noise of that variance.
+    /// The search estimates the noise from a residual, but here it is known. So the problem gets
+    /// many more rows that hold nothing but noise of that variance.
     fn space(&self, at: &Maximum) -> Result<Space<'a>> {
         let Selector { dictionary, runtime, .. } = self.selector;
         let (weights, response) = self.linearise(at);

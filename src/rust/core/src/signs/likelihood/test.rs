@@ -1,7 +1,8 @@
 //! The likelihood-ratio test of a predictor or a term, beside its controls.
 //!
 //! Unlike Wald's test it survives separation, and unlike the score test it follows the skew of few
-//! events. It is divided by whatever the noise adds to the variance, as in a quasi-likelihood F test.
+//! events. It is divided by whatever the noise adds to the variance, as in a quasi-likelihood F
+//! test.
 
 use super::{Fitted, effective_rows};
 use crate::base::distributions::f_tail;
@@ -153,7 +154,8 @@ impl<'a> Fitted<'a> {
         })
     }
 
-    /// The variance of the estimates whose `duals` these are, over the family's own. It is never less.
+    /// The variance of the estimates whose `duals` these are, over the family's own. It is never
+    /// less.
     fn noise(
         &self,
         alternative: &Alternative<'a>,

@@ -15,8 +15,8 @@ const SWEEPS_PER_VARIANCE: usize = 4;
 /// What a chain has seen.
 #[derive(Clone)]
 pub struct Tally {
-    /// For each column, the sum over sweeps of its conditional chance of a positive effect, and of a
-    /// negative one. These are far less noisy than counts.
+    /// For each column, the sum over sweeps of its conditional chance of a positive effect, and of
+    /// a negative one. These are far less noisy than counts.
     pub signs: Vec<[f64; 2]>,
     /// The model after each sweep.
     pub draws: Vec<Vec<usize>>,

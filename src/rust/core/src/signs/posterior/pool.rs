@@ -1,8 +1,8 @@
 //! The columns that the posterior could put in a model, and the prior.
 //!
-//! A model of m columns has prior weight `SIZE_RATIO^m`, shared equally among the models of its size.
-//! Effects of unit-norm columns are independent normals, whose variance over the noise's is equally
-//! likely to be any of a geometric grid.
+//! A model of m columns has prior weight `SIZE_RATIO^m`, shared equally among the models of its
+//! size. Effects of unit-norm columns are independent normals, whose variance over the noise's is
+//! equally likely to be any of a geometric grid.
 
 use super::chain::normal_below;
 use crate::base::error::Result;

@@ -32,7 +32,8 @@ pub fn descend(
     let mut state = vec![Single::default(); hessian.state_length()];
     let (mut previous, mut order) = (state.clone(), (0..count).collect::<Vec<usize>>());
     let (mut generator, mut ages) = (Seed(0).generator(), Single::default());
-    // A fixed order is the quickest, but crawls when the columns share a factor, as sparse ones seldom do.
+    // A fixed order is the quickest, but crawls when the columns share a factor, as sparse ones
+    // seldom do.
     let ordered_sweeps = if hessian.is_sparse() { 100 } else { 0 };
     widest(
         #[inline(always)]

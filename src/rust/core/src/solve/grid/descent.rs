@@ -12,7 +12,8 @@ const MOST_ROUNDS: usize = 120;
 /// After this many rounds, steps are exact.
 const ROUGH_ROUNDS: usize = 50;
 const MOST_HALVINGS: usize = 40;
-/// A Hessian is built afresh after this many rounds, and a batch that needs the second number crawls.
+/// A Hessian is built afresh after this many rounds, and a batch that needs the second number
+/// crawls.
 const STALE_ROUNDS: usize = 8;
 const CRAWLING_ROUNDS: usize = 12;
 /// A round admits at most this share of the working set, or this many columns. Most violators would
@@ -146,7 +147,8 @@ impl Batch<'_, '_> {
         Ok((entrants.violators, entrants.are_all))
     }
 
-    /// Keeps the columns that are in or near the models of these `lanes`, if that drops more than `few`.
+    /// Keeps the columns that are in or near the models of these `lanes`, if that drops more than
+    /// `few`.
     fn prune(&mut self, lanes: Range<usize>, few: usize) {
         let (penalty, at) = (&self.problem.penalty, &mut self.at);
 

@@ -104,7 +104,8 @@ impl Hessian {
         }
     }
 
-    /// The length of a state: a step for each column, and then whatever is kept up to date with them.
+    /// The length of a state: a step for each column, and then whatever is kept up to date with
+    /// them.
     pub fn state_length(&self) -> usize {
         match &self.form {
             Form::Gram(gram) => gram.len(),

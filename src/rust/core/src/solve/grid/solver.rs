@@ -11,7 +11,8 @@ use crate::linalg::{LANES, largest_magnitude};
 use crate::solve::penalty::Penalty;
 use crate::solve::{Kind, KnotStore, Options, Path, Stop, exact_path};
 
-/// Further values are put between lambdas that fall faster than this, down to this share of the first.
+/// Further values are put between lambdas that fall faster than this, down to this share of the
+/// first.
 const STEEPEST: f64 = 0.8;
 const DEEPEST: f64 = 1e-6;
 
@@ -286,7 +287,8 @@ impl<'a> Solver<'a> {
         Ok(largest_magnitude(changes) > 0.01)
     }
 
-    /// Measures the models that were read off a path, whose own screen has cleared the other columns.
+    /// Measures the models that were read off a path, whose own screen has cleared the other
+    /// columns.
     pub fn measure(&mut self) -> Result<()> {
         let (width, mut scores) = (self.design().width(), Vec::new());
         let mut unknown: Vec<&mut Point> =
@@ -305,7 +307,8 @@ impl<'a> Solver<'a> {
             )?;
             let breaches = self.problem.breaches(&working, &at);
             for (lane, point) in points.iter_mut().enumerate() {
-                // A path that reaches zero ends at least squares, by an orthonormal basis if need be.
+                // A path that reaches zero ends at least squares, by an orthonormal basis if need
+                // be.
                 (point.loss, point.breach) = (
                     at.totals.loss.0[lane],
                     if point.lambda > 0.0 { breaches.0[lane] } else { 0.0 },
@@ -315,7 +318,8 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    /// Drops the models from the first that is not within the tolerance, and returns whether all were.
+    /// Drops the models from the first that is not within the tolerance, and returns whether all
+    /// were.
     pub fn verify(&mut self) -> Result<bool> {
         self.measure()?;
         let failed = self.points.iter().position(|point| point.breach > self.tolerance);
@@ -331,8 +335,8 @@ impl<'a> Solver<'a> {
         self.lambdas.truncate(count);
     }
 
-    /// Ends the solutions before the first that `fails`, given its size and the share of deviance that
-    /// the one before it explains.
+    /// Ends the solutions before the first that `fails`, given its size and the share of deviance
+    /// that the one before it explains.
     pub fn stop_at(&mut self, stop: Stop, fails: impl Fn(usize, f64) -> bool) {
         let explained =
             |k: usize| if k == 0 { 0.0 } else { 1.0 - self.points[k - 1].loss / self.null_loss };

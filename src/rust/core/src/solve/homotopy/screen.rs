@@ -32,7 +32,8 @@ pub struct Screen<'a> {
     reads: usize,
     /// Columns within this fraction of lambda are worth watching.
     band: f64,
-    /// Candidates that do not count, such as columns in the active span, which ride along with lambda.
+    /// Candidates that do not count, such as columns in the active span, which ride along with
+    /// lambda.
     pinned: usize,
     /// Columns in the band at the last step's end, each with the lambda at which it would tie.
     near: Vec<(f64, usize)>,
