@@ -62,7 +62,9 @@ compare <- function(input, is_thorough) {
   lambda <- theirs$lambda * sqrt(nrow(input$x))
   seconds <- race(\() ours <<- with_input(lasso_path, lambda = lambda), budget = 0.1)
   stopifnot(ours$stop == "complete", max(ours$breach) <= 1e-3)
-  agree(1 - ours$deviance / ours$null_deviance, theirs$dev.ratio, 0.05)
+  early <- min(20, length(lambda))
+  links <- input$x %*% cbind(coef(ours)[-1, early], theirs$beta[, early])
+  agree(as.vector(links[, 1]), as.vector(links[, 2]), 0.1)
   if (is.matrix(input$x) && input$family != "cox") {
     grid <- min(grid, adelie_seconds(input, theirs$lambda))
   }

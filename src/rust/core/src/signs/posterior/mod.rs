@@ -20,7 +20,7 @@ use pool::Pool;
 const STREAM: Seed = Seed(0x5167_1a55);
 const CHAINS: usize = 4;
 /// The sweeps of each chain in the first round, within which it weighs about this many columns.
-const FIRST_SWEEPS: (usize, usize) = (24, 1000);
+const FIRST_SWEEPS: (usize, usize) = (24, 400);
 const FIRST_WORK: usize = 50_000;
 /// Rounds double the sweeps, until the chains give every probability with this standard error.
 const AGREEMENT: f64 = 0.025;

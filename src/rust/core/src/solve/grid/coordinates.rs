@@ -32,15 +32,15 @@ pub fn descend(
     let mut state = vec![Single::default(); hessian.state_length()];
     let (mut previous, mut order) = (state.clone(), (0..count).collect::<Vec<usize>>());
     let (mut generator, mut ages) = (Seed(0).generator(), Single::default());
-    // A fixed order is the quickest, but crawls when the columns share a factor, as sparse ones
-    // seldom do.
-    let ordered_sweeps = if hessian.is_sparse() { 100 } else { 0 };
+    // A fixed order is the quickest, but crawls or diverges when the columns share a factor. Sparse
+    // ones seldom do, so they keep it for as long as it makes progress.
+    let (mut is_ordered, mut earlier_worst) = (hessian.is_sparse(), f32::INFINITY);
     widest(
         #[inline(always)]
         move || {
             for sweeps in 1.. {
                 runtime.check()?;
-                if sweeps > ordered_sweeps {
+                if !is_ordered {
                     order.shuffle(&mut generator);
                 }
                 let [mut worst, mut agreement] = [Single::default(); 2];
@@ -61,6 +61,10 @@ pub fn descend(
                 if worst.largest() <= 1.0 || sweeps >= most_sweeps {
                     state.truncate(count);
                     return Ok((state, sweeps));
+                }
+                if sweeps % 8 == 2 {
+                    is_ordered &= worst.largest() < 0.8 * earlier_worst;
+                    earlier_worst = worst.largest();
                 }
                 // Nesterov's momentum, which starts afresh when a sweep turns against it.
                 for lane in 0..LANES {

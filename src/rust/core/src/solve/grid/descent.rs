@@ -12,10 +12,11 @@ const MOST_ROUNDS: usize = 120;
 /// After this many rounds, steps are exact.
 const ROUGH_ROUNDS: usize = 50;
 const MOST_HALVINGS: usize = 40;
-/// A Hessian is built afresh after this many rounds, and a batch that needs the second number
-/// crawls.
-const STALE_ROUNDS: usize = 8;
-const CRAWLING_ROUNDS: usize = 12;
+/// A batch that needs this many rounds crawls, and its Hessian is built afresh every few.
+const CRAWLING_ROUNDS: usize = 8;
+const STALE_ROUNDS: usize = 4;
+/// Sweeps on one expansion of a likelihood.
+const MOST_AT_ONCE: usize = 400;
 /// A round admits at most this share of the working set, or this many columns. Most violators would
 /// leave again, and a sweep costs the square of the set.
 const GROWTH: f64 = 0.4;
@@ -78,7 +79,7 @@ impl Batch<'_, '_> {
 
     /// Returns the breaches over all columns.
     fn converge(&mut self) -> Result<Lanes> {
-        let (mut is_growing, mut built) = (true, None);
+        let mut is_growing = true;
 
         for round in 0..MOST_ROUNDS {
             if is_growing || self.breaches().largest() <= self.tolerance {
@@ -106,11 +107,12 @@ impl Batch<'_, '_> {
                 continue;
             } else if is_rough {
                 if !self.problem.is_quadratic
-                    && built.is_none_or(|built| round >= built + STALE_ROUNDS)
+                    && round >= CRAWLING_ROUNDS
+                    && round % STALE_ROUNDS == 0
                 {
-                    (self.state.hessian, built) = (None, Some(round));
+                    self.state.has_crawled |= round > CRAWLING_ROUNDS;
+                    self.state.hessian = None;
                 }
-                self.state.has_crawled |= round >= CRAWLING_ROUNDS;
                 self.rough_step(&open, breaches, is_growing)?;
             } else if self.problem.is_quadratic {
                 break;
@@ -183,8 +185,11 @@ impl Batch<'_, '_> {
 
     fn rough_step(&mut self, open: &[usize], breaches: Lanes, is_growing: bool) -> Result<()> {
         let Problem { design, penalty, is_quadratic, runtime, .. } = self.problem;
-        let most_sweeps =
-            (self.most_sweeps() - self.sweeps).min(if *is_quadratic { usize::MAX } else { 100 });
+        let most_sweeps = (self.most_sweeps() - self.sweeps).min(if *is_quadratic {
+            usize::MAX
+        } else {
+            MOST_AT_ONCE
+        });
         let (Descent { working, hessian, has_crawled }, at) = (&mut *self.state, &self.at);
         let hessian = hessian.get_or_insert_with(|| {
             Hessian::new(
