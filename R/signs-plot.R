@@ -37,7 +37,7 @@ estimate_rows <- function(fit, standardize) {
   table[table$group, c("conf_low", "conf_high")] <- list(NA_real_)
   ends <- c("estimate", "conf_low", "conf_high")
   if (standardize) table[ends] <- table[ends] * fit$column_sd[order]
-  table[order(table$kind, -abs(table$estimate)), ]
+  table[order(table$kind, -abs(table$estimate) * (table$kind < 3)), ]
 }
 
 plot_estimates <- function(fit, standardize, ...) {

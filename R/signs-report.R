@@ -49,8 +49,10 @@ print.signlasso_signs <- function(x, ...) {
   table$sign <- sign_symbols(table$sign)
   effect <- ratio_name(x$training) %||% "estimate"
   ends <- table[paste0(if (effect == "estimate") "conf" else "ratio", c("_low", "_high"))]
-  table[[effect]] <- short(table[[effect]])
-  table$interval <- sprintf("%s to %s", short(ends[[1]], 3), short(ends[[2]], 3))
+  # A ratio near one needs more digits.
+  digits <- 3 + (effect != "estimate") * pmin(8, pmax(0, -ceiling(log10(abs(table$estimate)))))
+  table[[effect]] <- short(table[[effect]], digits + 1)
+  table$interval <- sprintf("%s to %s", short(ends[[1]], digits), short(ends[[2]], digits))
   table$p_value <- format.pval(table$p_value, digits = 1, eps = 1e-15)
   confirmed <- table$status == "confirmed"
   groups <- open_groups(x)

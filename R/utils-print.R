@@ -36,7 +36,9 @@ print_nonzero <- function(coefficients, most = 30) {
 }
 
 short <- function(numbers, digits = 4) {
-  vapply(numbers, format, "", digits = digits)
+  digits <- rep_len(replace(digits, is.na(digits), 4), length(numbers))
+  shown <- vapply(seq_along(numbers), \(k) format(numbers[[k]], digits = digits[[k]]), "")
+  stats::setNames(shown, names(numbers))
 }
 
 # Text to the left and numbers to the right, with no wrapping.

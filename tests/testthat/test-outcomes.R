@@ -87,6 +87,19 @@ test_that("separation, no events and huge counts give a finite answer or the cau
   expect_within(coef(huge), c(28, 1, 0, 0, 0, 0), 1e-8)
 })
 
+test_that("levels that separate the outcome leave the other tests as glm() has them", {
+  for (seed in 1:20) {
+    set.seed(seed)
+    level <- factor(sample(12, 1500, TRUE, prob = 1 / (1:12)^2.5))
+    data <- data.frame(level, other = sample(level), a = rexp(1500)^2, b = rnorm(1500))
+    data$y <- rbinom(1500, 1, plogis(data$a + 4 * (as.integer(level) > 3) - 1))
+    table <- anova(recover_signs(y ~ ., data, robust = FALSE))
+    ratios <- suppressWarnings(drop1(glm(y ~ ., binomial, data), test = "LRT")$LRT[-1])
+    kept <- table$Res.Df / (table$Res.Df + sum(table$Df) + 1)
+    expect_within(table$`F value` * table$Df, kept * ratios, 0.01)
+  }
+})
+
 test_that("cross-validation balances its folds, and scores them as the peers do", {
   data <- simulated(200, 20, magnitude = 0.6)
   y <- data$y > 1

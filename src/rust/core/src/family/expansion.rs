@@ -21,6 +21,19 @@ impl Expansion {
         self.risks.is_none()
     }
 
+    /// With no row's working residual beyond a bound. A row far on the wrong side of a fit has a
+    /// score but no curvature, and would otherwise leave Newton's method stranded.
+    pub fn guarded(&self) -> Self {
+        const LONGEST: f64 = 50.0;
+        let weights = self.weights.iter().zip(&self.scores).map(|(w, s)| w.max(s.abs() / LONGEST));
+        Self {
+            weights: weights.collect(),
+            scores: self.scores.clone(),
+            risks: self.risks.clone(),
+            ..*self
+        }
+    }
+
     pub fn total_weight(&self) -> f64 {
         self.weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
     }

@@ -14,6 +14,7 @@ const MOST_STEPS: usize = 100;
 const MOST_HALVINGS: usize = 40;
 /// Twice the fall in the loss that a further step would bring.
 const CONVERGED: f64 = 1e-13;
+const NEGLIGIBLE: f64 = 0.01;
 /// An old information matrix serves for as long as each step cuts that by this much.
 const BRISK: f64 = 0.05;
 /// A link that still moves this far when the loss has stopped falling is on its way to infinity.
@@ -36,6 +37,7 @@ pub struct Maximum {
     pub expansion: Expansion,
     /// Whether the maximum is at infinity.
     pub is_separated: bool,
+    pub has_converged: bool,
 }
 
 /// The information of some columns, factored.
@@ -99,6 +101,7 @@ impl Likelihood<'_> {
             expansion: self.family.expand(&links),
             links,
             is_separated: false,
+            has_converged: false,
         }
     }
 
@@ -106,7 +109,7 @@ impl Likelihood<'_> {
     pub fn start(&self, columns: &[usize], nearby: Option<&Maximum>) -> Maximum {
         let intercept = if self.design.rows().intercept { self.family.null_link() } else { 0.0 };
         let empty = self.at(intercept, columns.iter().map(|&j| (j, 0.0)));
-        let Some(nearby) = nearby.filter(|nearby| !nearby.is_separated) else { return empty };
+        let Some(nearby) = nearby else { return empty };
         let known =
             |&j: &usize| (j, nearby.terms().find(|term| term.0 == j).map_or(0.0, |term| term.1));
         let warm = self.at(nearby.intercept, columns.iter().map(known));
@@ -167,8 +170,18 @@ impl Likelihood<'_> {
     }
 
     pub fn maximize(&self, columns: &[usize], nearby: Option<&Maximum>) -> Result<Maximum> {
+        // Separation cannot be seen from infinity, but a larger model inherits it.
+        let nearby = nearby.filter(|nearby| {
+            !nearby.is_separated || nearby.columns.iter().all(|j| columns.contains(j))
+        });
         let start = self.start(columns, nearby);
-        self.climb(self.information(&start)?, start)
+        let mut maximum = self.climb(self.steering(&start)?, start)?;
+        maximum.is_separated |= nearby.is_some_and(|nearby| nearby.is_separated);
+        Ok(maximum)
+    }
+
+    fn steering(&self, at: &Maximum) -> Result<Information> {
+        self.information(&Maximum { expansion: at.expansion.guarded(), ..at.clone() })
     }
 
     pub fn climb(&self, mut information: Information, mut at: Maximum) -> Result<Maximum> {
@@ -176,8 +189,9 @@ impl Likelihood<'_> {
         for _ in 0..MOST_STEPS {
             self.runtime.check()?;
             let mut step = self.step(&at, &at.expansion.scores, &information);
-            if step.2 > BRISK * promised {
-                information = self.information(&at)?;
+            let is_fresh = step.2 > BRISK * promised;
+            if is_fresh {
+                information = self.steering(&at)?;
                 step = self.step(&at, &at.expansion.scores, &information);
             }
             let is_last = step.2 <= CONVERGED * (1e3 + at.expansion.loss);
@@ -186,8 +200,11 @@ impl Likelihood<'_> {
             let Some(mut next) =
                 trials.find(|next| is_last || next.expansion.loss < at.expansion.loss)
             else {
-                break;
+                // Only rounding is left to gain, unless the information was too old to steer by.
+                (at.has_converged, promised) = (is_fresh && step.2 < NEGLIGIBLE, 0.0);
+                if is_fresh { break } else { continue }
             };
+            next.has_converged = step.2 < NEGLIGIBLE || is_last;
             let counted = (0..at.links.len()).filter(|&i| self.design.rows().weight(i) > 0.0);
             next.is_separated =
                 largest_magnitude(counted.map(|i| next.links[i] - at.links[i])) > RUNAWAY;
@@ -201,11 +218,16 @@ impl Likelihood<'_> {
 
     /// The maximum if it is finite, and otherwise Firth's estimate, which always is.
     pub fn finite(&self, maximum: Maximum) -> Result<Maximum> {
-        const PRECISION: f64 = 1e-9;
+        self.finite_near(maximum, None)
+    }
+
+    /// The same, starting from a `nearby` finite fit.
+    pub fn finite_near(&self, maximum: Maximum, nearby: Option<&Maximum>) -> Result<Maximum> {
+        const PRECISION: f64 = 1e-8;
         if !maximum.is_separated {
             return Ok(maximum);
         }
-        let mut at = self.start(&maximum.columns, None);
+        let mut at = self.start(&maximum.columns, nearby);
         let mut information = self.information(&at)?;
         let rank = information.rank;
         let penalised = |at: &Maximum, information: &Information| {

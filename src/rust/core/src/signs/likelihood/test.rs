@@ -39,7 +39,7 @@ impl<'a> Fitted<'a> {
         dependence: &Dependence,
     ) -> Result<Vec<Evidence>> {
         let Selector { ref dictionary, runtime, .. } = *self.selector;
-        let shared = self.alternative(base, &self.maximum)?;
+        let shared = self.alternative(base, &self.maximum, None)?;
         let work = 50 * hypotheses.len() * dictionary.design.height() * (base.len() + 4);
         runtime.map(hypotheses.iter(), work, |hypothesis| {
             let own = hypothesis.columns.iter().flat_map(|&j| dictionary.term(j));
@@ -48,20 +48,25 @@ impl<'a> Fitted<'a> {
                 columns.extend((!columns.contains(&l)).then_some(l));
             }
             let wider = (columns.len() > base.len())
-                .then(|| self.alternative(&columns, &shared.maximum))
+                .then(|| self.alternative(&columns, &shared.maximum, Some(&shared.finite)))
                 .transpose()?;
             self.test_one(wider.as_ref().unwrap_or(&shared), &hypothesis.columns, dependence)
         })
     }
 
-    fn alternative(&self, columns: &[usize], nearby: &Maximum) -> Result<Alternative<'a>> {
+    fn alternative(
+        &self,
+        columns: &[usize],
+        nearby: &Maximum,
+        finite: Option<&Maximum>,
+    ) -> Result<Alternative<'a>> {
         let likelihood = self.likelihood();
         let maximum = if nearby.columns == columns {
             nearby.clone()
         } else {
             likelihood.maximize(columns, Some(nearby))?
         };
-        let finite = likelihood.finite(maximum.clone())?;
+        let finite = likelihood.finite_near(maximum.clone(), finite)?;
         let curvature = likelihood.curvature(&finite)?;
         let information = likelihood.factor(curvature.clone(), &finite)?;
         let (weighted, leverages, adjustments) = Default::default();
@@ -78,7 +83,7 @@ impl<'a> Fitted<'a> {
 
     /// The fit without the tested predictors, and its rank. A combination loses its share of them.
     fn null(&self, alternative: &Alternative<'a>, tested: &[usize]) -> Result<(Maximum, usize)> {
-        let (dictionary, fit) = (&self.selector.dictionary, &alternative.finite);
+        let (dictionary, fit) = (&self.selector.dictionary, &alternative.maximum);
         let kept: Vec<usize> =
             (0..fit.columns.len()).filter(|&k| !tested.contains(&fit.columns[k])).collect();
         let holds_tested =
@@ -135,6 +140,8 @@ impl<'a> Fitted<'a> {
         let rows = effective_rows(&null.expansion);
         let freedom = (rows - alternative.information.rank as f64 - 1.0).max(1.0);
         let ratio = (2.0 * (null.expansion.loss - alternative.maximum.expansion.loss)).max(0.0);
+        // A null fit that stopped short would make any predictor look needed.
+        let ratio = if null.has_converged { ratio } else { 0.0 };
         let statistic = ratio / rank * (freedom / rows).min(1.0);
         let (variance, noise) = self.noise(alternative, &duals, dependence)?;
         let p_value =
