@@ -36,7 +36,8 @@ bench: install-bench
 
 bench-statistics: install-bench
 	@$(RUN) for job in error_rates.R "error_rates.R lasso" "error_rates.R basis_pursuit" \
-	  oracle.R knockoff_power.R knockoff_rates.R fine_mapping.R relatives.R; do $(ONE_THREAD) Rscript bench/$$job || exit 1; done
+	  oracle.R knockoff_power.R knockoff_rates.R fine_mapping.R reference_panel.R relatives.R; do \
+	  $(ONE_THREAD) Rscript bench/$$job || exit 1; done
 
 install-%:
 	@sh tools/setup.sh $*

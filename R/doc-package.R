@@ -46,6 +46,7 @@
 #' | Columns for knockoffs | 5,000 |
 #' | Columns for knockoff thresholds | 2,000 |
 #' | Replicates in one call, over all cells | 10 million |
+#' | Values of `lambda` to solve at on a grid | 10,000 |
 #' | Values of `lambda`, `size` and the like | 1 million |
 #' | Entries of a result, or non-zero coefficients of a path | 2^31 - 1 |
 #' | Largest magnitude in a column or the response | 1e-290 to 1e290 |

@@ -9,12 +9,20 @@ fit_grid <- function(data, penalty, stops, lambda, n_lambda, tolerance, call) {
   tolerance <- check_tolerance(tolerance)
   request <- list(
     penalty = penalty, lambda = if (!is.null(lambda)) check_grid(lambda),
-    count = check_count(n_lambda %||% 100, 1, limits$values, name = "n_lambda"),
+    count = check_count(n_lambda %||% 100, name = "n_lambda"),
     tolerance = tolerance, max_size = stops$max_size, min_lambda = stops$min_lambda
   )
-  result <- call_on_data("fit_grid", data, request)
+  result <- solve_grid(data, request)
   if (length(result$lambda) == 0) abort("No model was fitted: ", stop_reasons[[result$stop]], ".")
   new_grid(result, data, penalty, tolerance, call)
+}
+
+solve_grid <- function(data, request) {
+  count <- max(length(request$lambda), request$count)
+  if (count > limits$grid) {
+    too_large(if (is.null(request$lambda)) "n_lambda" else "lambda", count, limits$grid, "value")
+  }
+  call_on_data("fit_grid", data, request)
 }
 
 check_tolerance <- function(tolerance) {
@@ -53,7 +61,7 @@ pick_models.signlasso_grid <- function(object, lambda = NULL, ..., size = NULL, 
 }
 
 solve_again <- function(grid, lambda) {
-  result <- call_on_data("fit_grid", grid$training, list(
+  result <- solve_grid(grid$training, list(
     penalty = grid$options, lambda = check_grid(pmin(lambda, 1e150)), count = 1,
     tolerance = grid$tolerance, max_size = Inf, min_lambda = 0
   ))

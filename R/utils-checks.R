@@ -128,6 +128,7 @@ check_dots_empty <- function(...) {
 # The limits that ?signlasso states.
 limits <- list(
   values = 1e6,
+  grid = 10000,
   replicates = 1e7,
   cells = 2^31 - 1,
   levels = 1999,

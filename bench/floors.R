@@ -34,29 +34,15 @@ for (shape in list(c(100, 300, Inf), c(500, 5000, Inf), c(5000, 500, Inf), c(100
   call <- \() lasso_path(data$x, data$y, max_steps = shape[[3]])
   show(paste("path,", name), path_floor(call(), data$x), call)
   if (is.finite(shape[[3]]) || shape[[1]] == 100) next
-  # One batch of 40 permutations meets every column.
+  # Each of the 20 effects, and about as many other vectors, meets every column.
   short <- lasso_path(data$x, data$y, max_size = 128)
   floor <- path_floor(short, data$x) * (shape[[1]] < shape[[2]]) + 40 * length(data$x) / peak
   show(paste("recover_signs(),", name), floor, \() recover_signs(data$x, data$y))
   fit <- cv_lasso(data$x, data$y)
   # The folds can share their inner products.
-  shared <- 10 * shape[[1]] * length(unique(fit$path$events$column))^2 / 2 / peak
+  shared <- 10 * shape[[1]] * length(unique(fit$path$knots$index))^2 / 2 / peak
   show(
     paste("cv_lasso(),", name), 11 * path_floor(fit$path, data$x) - shared,
     \() cv_lasso(data$x, data$y)
   )
-}
-
-# Long paths on noise, to the end of glmnet's grid.
-sparse <- Matrix::rsparsematrix
-long <- list(
-  sparse(4000, 1100, 0.005), sparse(3000, 1800, 0.04), sparse(1500, 15000, 0.01),
-  normal_matrix(1000, 1000), normal_matrix(1500, 6000)
-)
-for (x in long) {
-  y <- stats::rnorm(nrow(x))
-  least <- min(glmnet::glmnet(x, y)$lambda) * sqrt(nrow(x))
-  call <- \() lasso_path(x, y, min_lambda = least)
-  show(paste("path,", class(x)[[1]], nrow(x), "x", ncol(x)), path_floor(call(), x), call)
-  cat(sprintf("  glmnet takes %.0f ms\n", 1000 * race(\() glmnet::glmnet(x, y))))
 }

@@ -56,6 +56,7 @@ system will not grant.\tabular{ll}{
    Columns for knockoffs \tab 5,000 \cr
    Columns for knockoff thresholds \tab 2,000 \cr
    Replicates in one call, over all cells \tab 10 million \cr
+   Values of \code{lambda} to solve at on a grid \tab 10,000 \cr
    Values of \code{lambda}, \code{size} and the like \tab 1 million \cr
    Entries of a result, or non-zero coefficients of a path \tab 2^31 - 1 \cr
    Largest magnitude in a column or the response \tab 1e-290 to 1e290 \cr
