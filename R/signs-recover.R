@@ -41,7 +41,8 @@
 #' McCaffrey. Clusters that no column shows can only be allowed for through `cluster`.
 #' A background is filtered out, by restricted likelihood, for a numeric response on up to
 #' 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
-#' but finds less. Where every column is controlled for, only `kinship` can show one.
+#' but finds less. Where every column is controlled for, or `x` is one linked region, only
+#' `kinship` can show one.
 #'
 #' For yes/no, count and survival outcomes see [signlasso-outcomes]. A logical or 0/1 response
 #' is a yes or a no here, unless `family = "gaussian"`.

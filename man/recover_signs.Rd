@@ -142,7 +142,8 @@ Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}.
 A background is filtered out, by restricted likelihood, for a numeric response on up to
 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
-but finds less. Where every column is controlled for, only \code{kinship} can show one.
+but finds less. Where every column is controlled for, or \code{x} is one linked region, only
+\code{kinship} can show one.
 
 For yes/no, count and survival outcomes see \link{signlasso-outcomes}. A logical or 0/1 response
 is a yes or a no here, unless \code{family = "gaussian"}.

@@ -116,3 +116,14 @@ test_that("a reference panel or a flipped allele is reported", {
   z[[wrong]] <- -z[[wrong]]
   expect_equal(suppressWarnings(summary_statistics(z, cor(data$x), 5000))$flipped[[1]], wrong)
 })
+
+test_that("a group does not join two breaks", {
+  steps <- outer(1:200, setNames(nm = 2:200), ">=")
+  spans <- unlist(lapply(1:30, function(seed) {
+    set.seed(seed)
+    fit <- recover_signs(steps, 2 * (1:200 >= 50) + 2 * (1:200 >= 100) + rnorm(200))
+    vapply(effect_groups(fit)$members, \(members) diff(range(as.double(members))), 0)
+  }))
+  expect_gt(length(spans), 55)
+  expect_lt(max(spans), 30)
+})

@@ -20,6 +20,8 @@ const BEYOND_DOUBT: f64 = 2.5;
 const LINKED: f64 = 0.05;
 /// Fewer rows or columns cannot show how rows are related.
 const FEWEST: usize = 30;
+/// In fewer independent directions, as in one linked region, it cannot be told from a few effects.
+const FEWEST_DIRECTIONS: f64 = 90.0;
 /// The columns whose products with all the others stand for the rest.
 const SAMPLED: usize = 24;
 /// A filter costs the square of the rows for each column, and their cube for each likelihood.
@@ -123,12 +125,9 @@ impl Selector<'_> {
         let kinship =
             Kinship::Predictors(Arc::new((0..dictionary.predictors).map(scale).collect()));
         let share = (excess * unit / spread).min(1.0);
-        Ok((excess > CLEAR * (2.0 * spread).sqrt()).then_some(Background {
-            share,
-            unit,
-            freedom: trace * trace / spread,
-            kinship,
-        }))
+        let freedom = trace * trace / spread;
+        let is_clear = excess > CLEAR * (2.0 * spread).sqrt() && freedom >= FEWEST_DIRECTIONS;
+        Ok(is_clear.then_some(Background { share, unit, freedom, kinship }))
     }
 }
 

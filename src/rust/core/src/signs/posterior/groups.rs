@@ -8,6 +8,11 @@ use crate::linalg::Columns;
 const LEAST_LEAD: f64 = 0.003;
 const LEAST_MEMBER: f64 = 1e-4;
 
+/// A column joins only if it is drawn beside the members less often than these shares of chance,
+/// the stricter first. Otherwise a group would take in a correlated column that has an effect of
+/// its own.
+const RIVALS: [f64; 2] = [0.55, 0.85];
+
 #[derive(Debug, Clone)]
 pub struct Group {
     /// The likeliest first.
@@ -51,24 +56,27 @@ impl Posterior {
         };
         let mut groups: Vec<Group> =
             self.pool.settled.iter().filter(|&&j| j < limit).map(alone).collect();
-        let mut tried = vec![false; columns.len()];
-        while let Some(&lead) = free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
-        {
-            let (mut members, probability) = finder.grow(lead, &free);
-            // A near copy of a lead that failed would fail alike.
-            members.iter().for_each(|&l| tried[l] |= finder.correlation(lead, l) > 0.9);
-            tried[lead] = true;
-            if probability >= coverage {
-                free.retain(|l| !members.contains(l));
-                members.sort_by(|&a, &b| finder.chances[b].total_cmp(&finder.chances[a]));
-                let pairs = members.iter().flat_map(|&a| members.iter().map(move |&b| (a, b)));
-                let [positive, negative] = self.signs[columns[members[0]]];
-                groups.push(Group {
-                    purity: pairs.map(|(a, b)| finder.correlation(a, b)).fold(1.0, f64::min),
-                    members: members.iter().map(|&l| columns[l]).collect(),
-                    probability: probability.min(1.0),
-                    sign: if positive >= negative { 1 } else { -1 },
-                });
+        for most_together in RIVALS {
+            let mut tried = vec![false; columns.len()];
+            while let Some(&lead) =
+                free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
+            {
+                let (mut members, probability) = finder.grow(lead, &free, most_together);
+                // A near copy of a lead that failed would fail alike.
+                members.iter().for_each(|&l| tried[l] |= finder.correlation(lead, l) > 0.9);
+                tried[lead] = true;
+                if probability >= coverage {
+                    free.retain(|l| !members.contains(l));
+                    members.sort_by(|&a, &b| finder.chances[b].total_cmp(&finder.chances[a]));
+                    let pairs = members.iter().flat_map(|&a| members.iter().map(move |&b| (a, b)));
+                    let [positive, negative] = self.signs[columns[members[0]]];
+                    groups.push(Group {
+                        purity: pairs.map(|(a, b)| finder.correlation(a, b)).fold(1.0, f64::min),
+                        members: members.iter().map(|&l| columns[l]).collect(),
+                        probability: probability.min(1.0),
+                        sign: if positive >= negative { 1 } else { -1 },
+                    });
+                }
             }
         }
         groups
@@ -82,7 +90,7 @@ impl Finder<'_> {
     }
 
     /// Adds the correlated column that covers the most of what is left, until enough is covered.
-    fn grow(&self, lead: usize, free: &[usize]) -> (Vec<usize>, f64) {
+    fn grow(&self, lead: usize, free: &[usize], most_together: f64) -> (Vec<usize>, f64) {
         // A column that was never drawn counts as independent of the members.
         const PSEUDO_DRAWS: f64 = 0.05;
         let mut covered = vec![false; self.posterior.draws.len()];
@@ -99,7 +107,11 @@ impl Finder<'_> {
                 let overlap = self.holders[l].iter().filter(|&&d| covered[d]).count() as f64;
                 let together = (overlap + PSEUDO_DRAWS * probability)
                     / (self.holders[l].len() as f64 + PSEUDO_DRAWS);
-                self.chances[l] * (1.0 - together)
+                self.chances[l]
+                    * (1.0 - together)
+                    * f64::from(
+                        together <= most_together * probability || self.holders[l].is_empty(),
+                    )
             };
             let scored = open
                 .iter()
