@@ -65,7 +65,8 @@ impl<'a> Analysis<'a> {
                 && selector.can_filter_background()
             {
                 let kept =
-                    [&dictionary.covariates[..], &selector.beyond_doubt(&selection)].concat();
+                    [&dictionary.covariates[..], &selector.beyond_doubt(&selection, round > 0)]
+                        .concat();
                 let sure = Base::new(
                     design,
                     &response,

@@ -14,8 +14,11 @@ use std::sync::Arc;
 
 /// Standard errors by which those products must exceed chance.
 const CLEAR: f64 = 3.0;
-/// A column whose squared statistic is this many times the threshold is taken to be true.
-const BEYOND_DOUBT: f64 = 2.5;
+/// A column whose squared statistic is this many times the threshold is taken to be true: before a
+/// background is allowed for, and after.
+const BEYOND_DOUBT: [f64; 2] = [2.5, 1.2];
+/// Some of the excess must be left even if every chosen column is true.
+const FAINT: f64 = 1.5;
 /// Columns with this squared correlation with one that may be true are left out of the count.
 const LINKED: f64 = 0.05;
 /// Fewer rows or columns cannot show how rows are related.
@@ -46,10 +49,15 @@ impl Selector<'_> {
 
     /// The chosen columns that a background could hardly have put there. The others may have been
     /// chosen for fitting it, and would hide it.
-    pub(super) fn beyond_doubt(&self, Selection { controls, .. }: &Selection) -> Vec<usize> {
-        let needed =
-            BEYOND_DOUBT * self.criterion.critical_value(controls.freedom).powi(2) * controls.rss
-                / controls.freedom as f64;
+    pub(super) fn beyond_doubt(
+        &self,
+        Selection { controls, .. }: &Selection,
+        is_filtered: bool,
+    ) -> Vec<usize> {
+        let needed = BEYOND_DOUBT[usize::from(is_filtered)]
+            * self.criterion.critical_value(controls.freedom).powi(2)
+            * controls.rss
+            / controls.freedom as f64;
         let stays = |&k: &usize| {
             controls.rss_without(k) - controls.rss > needed
                 || self.dictionary.term(controls.columns[k]).len() != 1
@@ -63,13 +71,19 @@ impl Selector<'_> {
         if !is_sought && self.kinship.is_none() {
             return Ok(None);
         }
-        let (dictionary, mut kept) = (&self.dictionary, self.beyond_doubt(selection));
+        let (dictionary, mut kept) = (&self.dictionary, self.beyond_doubt(selection, false));
         let Selection { space, controls, .. } = selection;
         // A leading component would swamp the rest, and is controlled for in person where it
         // matters.
-        kept.extend(dictionary.components.clone().filter(|&l| controls.position(l).is_none()));
-        let refitted = (kept != controls.chosen()).then(|| space.fit(&kept)).transpose()?;
-        let (model, design) = (refitted.as_ref().unwrap_or(controls), &space.design);
+        let absent: Vec<usize> =
+            dictionary.components.clone().filter(|&l| controls.position(l).is_none()).collect();
+        let widened = (!absent.is_empty())
+            .then(|| space.fit(&[controls.chosen(), &absent].concat()))
+            .transpose()?;
+        let whole = widened.as_ref().unwrap_or(controls);
+        kept.extend(absent);
+        let refitted = (kept != whole.chosen()).then(|| space.fit(&kept)).transpose()?;
+        let (model, design) = (refitted.as_ref().unwrap_or(whole), &space.design);
         let residual = || {
             let mut residual =
                 Base::new(design, &space.response, &model.columns, self.runtime)?.residual;
@@ -126,7 +140,10 @@ impl Selector<'_> {
             Kinship::Predictors(Arc::new((0..dictionary.predictors).map(scale).collect()));
         let share = (excess * unit / spread).min(1.0);
         let freedom = trace * trace / spread;
-        let is_clear = excess > CLEAR * (2.0 * spread).sqrt() && freedom >= FEWEST_DIRECTIONS;
+        let left = sum(&whole.correlations, 2) / (whole.rss / whole.freedom as f64)
+            - sum(&whole.distances, 1);
+        let is_clear = (excess / CLEAR).min(left / FAINT) > (2.0 * spread).sqrt()
+            && freedom >= FEWEST_DIRECTIONS;
         Ok(is_clear.then_some(Background { share, unit, freedom, kinship }))
     }
 }

@@ -8,10 +8,9 @@ use crate::linalg::Columns;
 const LEAST_LEAD: f64 = 0.003;
 const LEAST_MEMBER: f64 = 1e-4;
 
-/// A column joins only if it is drawn beside the members less often than these shares of chance,
-/// the stricter first. Otherwise a group would take in a correlated column that has an effect of
-/// its own.
-const RIVALS: [f64; 2] = [0.55, 0.85];
+/// At first a column joins only if it is drawn beside the members less often than this share of
+/// chance. Otherwise a group would take in a correlated column that has an effect of its own.
+const RIVALS: f64 = 0.55;
 
 #[derive(Debug, Clone)]
 pub struct Group {
@@ -56,7 +55,7 @@ impl Posterior {
         };
         let mut groups: Vec<Group> =
             self.pool.settled.iter().filter(|&&j| j < limit).map(alone).collect();
-        for most_together in RIVALS {
+        for most_together in [RIVALS, f64::MAX] {
             let mut tried = vec![false; columns.len()];
             while let Some(&lead) =
                 free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
