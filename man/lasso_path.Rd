@@ -121,7 +121,8 @@ the last bit or two is constant and never enters.
 An exact path costs the cube of its size. With \code{lambda} or \code{n_lambda} only those values
 are solved, which is far quicker once hundreds of predictors enter. Every solution is
 certified: for every column, the optimality conditions hold within \code{tolerance} times its
-own \eqn{\lambda f_j}, beyond rounding. Asking such a fit about another \eqn{\lambda}
+own \eqn{\lambda f_j}, beyond rounding; an unpenalised column gets the least of those.
+Asking such a fit about another \eqn{\lambda}
 solves there, so it keeps all of \code{x}. At \eqn{\lambda = 0} it is the unpenalised fit.
 }
 

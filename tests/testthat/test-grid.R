@@ -54,7 +54,9 @@ test_that("hard and degenerate inputs are certified, or end with a reason", {
   for (name in names(cases)) {
     expect_lt(do.call(hard_grid_breach, cases[[name]]), 1.01e-3, label = name)
   }
-  for (seed in 1:150) expect_lt(degenerate_grid_breach(seed), 1.01e-3, label = paste("seed", seed))
+  for (seed in c(1:150, 2377, 2416, 5423)) {
+    expect_lt(degenerate_grid_breach(seed), 1.01e-3, label = paste("seed", seed))
+  }
 })
 
 test_that("cross-validation on the grid is that of exact paths, and stops after its minimum", {

@@ -50,7 +50,11 @@ impl Solver<'_> {
                 .eligible()
                 .filter(|&j| problem.penalty.ridge[j] == 0.0 && j >= problem.penalty.constrained)
         };
-        if is_unpenalised && loose().count() > problem.design.rows().dimension() {
+        // If no column ever enters, the first model is the unpenalised one too.
+        if is_unpenalised
+            && self.trail[1].lambda > 0.0
+            && loose().count() > problem.design.rows().dimension()
+        {
             self.stop = Stop::Separated;
             return Ok(false);
         }
