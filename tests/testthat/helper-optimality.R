@@ -109,8 +109,8 @@ grid_breach <- function(fit, x, y, penalty_factor = rep(1, ncol(x)), positive = 
   sizes <- sqrt(colSums(problem$z^2))
   rounding <- 1e-12 * outer(sizes, sqrt(sum(y^2)) + colSums(abs(b) * sizes) + sqrt(length(y)))
   # A free column is held to the least of the others' lambdas.
-  penalised <- allowed & penalty_factor > 0
-  least <- max(1, sizes) * if (any(penalised)) min(penalty_factor[penalised]) else 1
+  penalised <- allowed & penalty_factor > 0 & sizes > 0
+  least <- sizes * if (any(penalised)) min((penalty_factor / sizes)[penalised]) else 1
   own <- outer(ifelse(penalised, penalty_factor, least), fit$lambda)
   max(0, ((excess - rounding) / pmax(own, 1e-300))[allowed, ])
 }
