@@ -64,6 +64,11 @@ impl Outcome {
         }
     }
 
+    /// Cox's baseline hazard takes the place of one.
+    pub fn has_intercept(&self) -> bool {
+        self.law != Law::Cox
+    }
+
     pub fn offset(&self, row: usize) -> f64 {
         self.offsets.as_ref().map_or(0.0, |offsets| offsets[row])
     }

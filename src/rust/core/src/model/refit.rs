@@ -21,7 +21,7 @@ pub fn unpenalised(
     let likelihood = Likelihood { design, family: &*outcome.family(design.rows()), runtime };
     likelihood
         .finite(likelihood.maximize(columns, None)?)?
-        .estimate(design, outcome.law != Law::Cox)
+        .estimate(design, outcome.has_intercept())
 }
 
 /// On the columns that are in the model at each position.

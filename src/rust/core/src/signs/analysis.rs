@@ -8,10 +8,9 @@ use super::neighbours::neighbours;
 use super::selection::Selection;
 use super::test::{Base, Hypothesis, Tester};
 use super::{Selector, search};
-use crate::family::Outcome;
-
 use crate::base::error::Result;
 use crate::data::{Design, Response};
+use crate::family::Outcome;
 use crate::linalg::dot;
 use crate::noise::{Dependence, Observed};
 

@@ -181,7 +181,7 @@ impl Analysis<'_> {
             let (is_separated, finite) =
                 (maximum.is_separated, fitted.likelihood().finite(maximum)?);
             (
-                finite.estimate(design, fitted.has_intercept())?,
+                finite.estimate(design, fitted.outcome.has_intercept())?,
                 fitted.dispersion(&finite).sqrt(),
                 is_separated,
             )

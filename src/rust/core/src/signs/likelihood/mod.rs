@@ -19,7 +19,7 @@ const SURPRISE: f64 = 25.0;
 pub struct Fitted<'a> {
     selector: &'a Selector<'a>,
     family: Box<dyn Family>,
-    outcome: Outcome,
+    pub outcome: Outcome,
     /// What each row's weight is divided by for its extra variance, once there is any.
     spreads: Option<Vec<f64>>,
     /// Whether the variance may exceed the family's own: a single yes or no has no room to.
@@ -62,10 +62,6 @@ impl<'a> Fitted<'a> {
             scores.iter().zip(weights).map(|(s, w)| s * s / w.max(least.min(1.0))).sum::<f64>()
                 / freedom;
         if self.may_spread && pearson > 1.0 + (2.0 / freedom).sqrt() { pearson } else { 1.0 }
-    }
-
-    pub fn has_intercept(&self) -> bool {
-        self.outcome.law != Law::Cox
     }
 
     /// Overdispersed counts are weighted as negative binomial ones, with the variance `μ (1 + α μ)`

@@ -61,7 +61,7 @@ impl<'a> Solver<'a> {
             points: Vec::new(),
 
             lambdas: Vec::new(),
-            has_intercept: outcome.law != Law::Cox,
+            has_intercept: outcome.has_intercept(),
             stop: Stop::Complete,
         };
         if !is_quadratic {
