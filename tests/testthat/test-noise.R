@@ -15,6 +15,9 @@ rates <- function(draws, draw, ...) {
 
 normal <- function(n, p) matrix(rnorm(n * p), n)
 series <- function(n, p, lags) apply(normal(n, p), 2, stats::filter, lags, "recursive")
+field <- function(width, lines, p) {
+  crossprod(chol(exp(-as.matrix(dist(expand.grid(1:width, 1:lines))) / 3)), normal(width * lines, p))
+}
 in_clusters <- function() {
   id <- sample(rep(1:40, 8))
   list(
@@ -39,6 +42,13 @@ misleading <- list(
   walks = \() list(x = series(120, 15, 1), b = 1, noise = cumsum(rnorm(120))),
   seasons = function() {
     list(x = series(160, 8, c(0, 0, 0, 0.8)), b = 1, noise = drop(series(160, 1, c(0, 0, 0, 0.8))))
+  },
+  grid = function() {
+    list(x = field(20, 12, 8), b = 1, noise = drop(field(20, 12, 1)) + rnorm(240) / 2)
+  },
+  panel_by_time = function() {
+    years <- \(p) series(240, p, c(numeric(29), 0.9))
+    list(x = years(8), b = 1, noise = drop(years(1)))
   },
   clusters = in_clusters,
   copies = function() {

@@ -78,9 +78,13 @@ impl Regression {
         design.combinations(&self.columns, coefficients.view(), runtime)
     }
 
-    /// An orthonormal basis of the span.
-    pub fn basis(&self, design: &Design, runtime: &Runtime) -> Result<Matrix> {
-        design.combinations(&self.columns, self.whitener.t(), runtime)
+    /// An orthonormal basis of the span, the constant included.
+    pub fn basis(&self, design: &Design, runtime: &Runtime) -> Result<Vec<Vec<f64>>> {
+        let basis = design.combinations(&self.columns, self.whitener.t(), runtime)?;
+        Ok((0..basis.ncols())
+            .map(|k| basis.col(k).to_vec())
+            .chain(design.rows().constant())
+            .collect())
     }
 
     /// The hat matrix's diagonal, the intercept's part included.

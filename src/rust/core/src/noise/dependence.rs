@@ -1,7 +1,7 @@
 //! Chooses among the ways in which rows may share noise.
 
 use super::filter::RestrictedLikelihood;
-use super::{Background, Clusters, Filter, background, serial};
+use super::{Background, Clusters, Filter, Lattice, background, serial};
 use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
@@ -39,6 +39,8 @@ pub struct Dependence {
     pub filter: Option<Filter>,
     /// Whether neighbouring rows share noise.
     pub is_serial: bool,
+    /// The grid that they lie on, if they do not lie on a line.
+    pub lattice: Option<Lattice>,
     /// Tests take these as the independent units.
     pub clusters: Option<Clusters>,
     /// The share of the noise that a cluster's rows have in common.
@@ -88,20 +90,18 @@ impl Dependence {
     pub fn allow_for(&mut self, background: Option<Background>) {
         if background.is_some() && self.filter.is_none() {
             self.clusters.take_if(|_| self.is_serial);
-            (self.background, self.is_serial) = (background, false);
+            (self.background, self.is_serial, self.lattice) = (background, false, None);
         }
     }
 
-    /// What `estimate` finds, with no filter: serial noise gives stretches of rows as clusters.
-    pub fn as_clusters(
+    /// What `estimate` finds, with no filter.
+    pub fn unfiltered(
         observed: &Observed,
         given: Option<&Clusters>,
         suspects: &[usize],
     ) -> Result<Self> {
         let mut found = Self::detect(observed, given, suspects)?;
-        if found.filter.take().is_some() {
-            found.clusters = Some(stretches(observed.design.height(), 1));
-        }
+        found.drop_filter(observed.design.height(), 1);
         Ok(found)
     }
 
@@ -111,7 +111,12 @@ impl Dependence {
         let may_be_serial = given.is_none()
             && clusters.as_ref().is_none_or(|clusters| clusters.are_linked(observed.residual));
         let filter = if may_be_serial { serial::fit(observed)? } else { None };
-        Ok(Self { is_serial: filter.is_some(), filter, clusters, ..Self::default() })
+        let lattice = if let Some(Filter::Lattice { lattice, .. }) = &filter {
+            Some(lattice.clone())
+        } else {
+            None
+        };
+        Ok(Self { is_serial: filter.is_some(), lattice, filter, clusters, ..Self::default() })
     }
 
     /// Without `given` clusters, looks for them in the ties of the `suspects`.
@@ -142,17 +147,18 @@ impl Dependence {
             found.clusters = None;
         }
         if design.height() * design.width() > MOST_FILTERED {
-            found.filter = None;
-            if found.is_serial {
-                found.clusters = Some(stretches(design.height(), 4));
-            }
+            found.drop_filter(design.height(), 4);
         }
         Ok(found)
     }
-}
 
-/// Long stretches of rows are nearly independent of each other. These are a multiple of the root of
-/// the rows' number long.
-fn stretches(rows: usize, multiple: usize) -> Clusters {
-    Clusters::new((0..rows).map(|i| i / (rows.isqrt() * multiple)))
+    /// Long stretches of a series are nearly independent, and so serve as clusters. They are a
+    /// multiple of the root of the rows' number long. A grid has its waves for that.
+    fn drop_filter(&mut self, rows: usize, multiple: usize) {
+        self.filter = None;
+        if self.is_serial {
+            let stretches = (0..rows).map(|i| i / (rows.isqrt() * multiple));
+            self.clusters = self.lattice.is_none().then(|| Clusters::new(stretches));
+        }
+    }
 }

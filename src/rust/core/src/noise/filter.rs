@@ -1,6 +1,7 @@
 //! Linear maps of the rows that make noise white, and their restricted likelihood.
 
 use super::Clusters;
+use super::lattice::Lattice;
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, blocks};
 use crate::data::{Column, Design, Response, Rows};
@@ -24,6 +25,11 @@ pub enum Filter {
     Intercepts {
         clusters: Clusters,
         ratio: f64,
+    },
+    /// Multiplies each of a grid's waves.
+    Lattice {
+        lattice: Lattice,
+        scales: Vec<f64>,
     },
     /// For any covariance, by its factor.
     Whitener(Arc<Cholesky>),
@@ -58,6 +64,11 @@ impl Filter {
                     rows.iter().for_each(|&i| values[i] -= shift);
                 }
             }
+            Self::Lattice { lattice, scales } => {
+                lattice.rotate(values, true);
+                values.iter_mut().zip(scales).for_each(|(x, scale)| *x *= scale);
+                lattice.rotate(values, false);
+            }
             Self::Whitener(factor) => factor.solve_lower(values),
             Self::Chain(filters) => filters.iter().for_each(|filter| filter.apply(values)),
         }
@@ -75,13 +86,17 @@ impl Filter {
 
     /// The number of estimated parameters of a serial filter.
     pub fn order(&self) -> usize {
-        if let Self::Autoregression(orders) = self { orders.len() - 1 } else { 1 }
+        match self {
+            Self::Autoregression(orders) => orders.len() - 1,
+            Self::Lattice { .. } => Lattice::PARAMETERS,
+            _ => 1,
+        }
     }
 
     /// Of the covariance that this makes white.
     fn log_determinant(&self, rows: usize) -> f64 {
         match self {
-            Self::Scale(scales) | Self::Kalman { scales, .. } => {
+            Self::Scale(scales) | Self::Kalman { scales, .. } | Self::Lattice { scales, .. } => {
                 scales.iter().map(|scale| -2.0 * scale.ln()).sum()
             }
             Self::Autoregression(orders) => {
@@ -183,6 +198,13 @@ impl<'a> RestrictedLikelihood<'a> {
             values: linalg::from_fn(residual.len(), 1, |i, _| residual[i])?,
             runtime: self.runtime,
         })
+    }
+
+    /// The same likelihood in other orthonormal coordinates.
+    pub fn rotated(&self, rotate: impl Fn(&mut [f64])) -> Self {
+        let mut values = self.values.clone();
+        (0..values.ncols()).for_each(|k| rotate(values.col_mut(k)));
+        Self { values, runtime: self.runtime }
     }
 
     /// Minus twice the log likelihood, up to a constant.

@@ -24,10 +24,26 @@ impl Sandwich {
         freedom: usize,
     ) -> Self {
         let shrink = (freedom as f64 / residual.len() as f64).sqrt();
+        Self::of_units(directions, residual, leverages, |spare| shrink / spare)
+    }
+
+    /// HC2, because high leverage is the rule among a grid's longest waves, and HC3 would count it
+    /// twice.
+    pub fn of_waves(directions: &[Vec<f64>], residual: &[f64], leverages: &[f64]) -> Self {
+        Self::of_units(directions, residual, leverages, |spare| spare.sqrt().recip())
+    }
+
+    /// Each residual is multiplied by the `inflation` of one less its leverage.
+    fn of_units(
+        directions: &[Vec<f64>],
+        residual: &[f64],
+        leverages: &[f64],
+        inflation: impl Fn(f64) -> f64,
+    ) -> Self {
         let spare = |i: usize| (1.0 - leverages[i]).max(ILL_CONDITIONED);
         let rows = 0..residual.len();
         let scores =
-            |u: &Vec<f64>| rows.clone().map(|i| shrink * u[i] * residual[i] / spare(i)).collect();
+            |u: &Vec<f64>| rows.clone().map(|i| u[i] * residual[i] * inflation(spare(i))).collect();
         let share = |i: usize| directions.iter().map(|u| u[i] * u[i]).sum::<f64>();
         Self::new(
             directions.iter().map(scores).collect(),
@@ -83,7 +99,7 @@ pub struct ClusterAdjustments(Vec<Vec<(Vec<f64>, f64)>>);
 
 impl ClusterAdjustments {
     /// `basis` is orthonormal and spans the fit.
-    pub fn new(basis: &[&[f64]], clusters: &Clusters, runtime: &Runtime) -> Result<Self> {
+    pub fn new(basis: &[&Vec<f64>], clusters: &Clusters, runtime: &Runtime) -> Result<Self> {
         let adjust = |rows: &[usize]| {
             let block = linalg::from_fn(rows.len(), basis.len(), |i, k| basis[k][rows[i]])?;
             let (values, vectors) = leading_directions(&block, runtime)?;

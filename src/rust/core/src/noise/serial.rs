@@ -2,6 +2,7 @@
 
 use super::Observed;
 use super::filter::{Filter, RestrictedLikelihood, autocorrelation};
+use super::lattice::Lattice;
 use crate::base::distributions::normal_quantile;
 use crate::base::error::Result;
 use crate::linalg::{dot, subtract_projections};
@@ -28,7 +29,12 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     let Observed { design, residual, .. } = *observed;
     let rows = design.height();
     let is_ordered = typical_autocorrelation(observed, None).powi(2) * rows as f64 > CLEAR_GAIN;
-    if !is_ordered && Partials::of(residual).order() < 2 && !shows_dependence(observed) {
+    let width = Lattice::find_width(&[residual.to_vec()]);
+    if !is_ordered
+        && Partials::of(residual).order() < 2
+        && !shows_dependence(observed)
+        && width.is_none()
+    {
         return Ok(None);
     }
     let mut likelihood = observed.likelihood()?;
@@ -40,11 +46,21 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     }
     let white = likelihood.deviance(&Filter::Chain(Vec::new()))?;
     let (mut filter, mut deviance) = first_order(&likelihood, rows)?;
-    if let Some((longer, lower)) = higher_order(&likelihood, &filter)?
-        && lower + AKAIKE * (longer.order() as f64) < deviance
+    // Columns may show a grid that a residual hides, but may also have a pattern of their own.
+    let mut widths: Vec<usize> =
+        width.into_iter().chain(Lattice::find_width(&few_columns(observed))).collect();
+    widths.dedup();
+    let on_grid = widths.into_iter().map(|width| Lattice::fit(&likelihood, (rows, width)));
+    let on_grid = on_grid.collect::<Result<Vec<_>>>()?;
+    // Schwarz's price decides between the two, because a long autoregression mimics part of a grid.
+    let priced =
+        |(filter, deviance): &(Filter, f64), price: f64| deviance + price * filter.order() as f64;
+    let schwarz = |fit: &(Filter, f64)| priced(fit, (rows as f64).ln());
+    let richer = higher_order(&likelihood, &filter)?.into_iter().chain(on_grid);
+    if let Some(best) = richer.min_by(|a, b| schwarz(a).total_cmp(&schwarz(b)))
+        && priced(&best, AKAIKE) < deviance
     {
-        deviance = lower + AKAIKE * longer.order() as f64;
-        filter = longer;
+        (deviance, filter) = (priced(&best, AKAIKE), best.0);
     }
     let needed = if is_ordered { AKAIKE } else { CLEAR_GAIN };
     Ok((white - deviance > needed).then_some(filter))
@@ -170,16 +186,19 @@ fn shows_dependence(observed: &Observed) -> bool {
         || [1, 8, 64].iter().any(|&reach| 4 * reach < residual.len() && score(reach) > needed)
 }
 
+fn few_columns(observed: &Observed) -> Vec<Vec<f64>> {
+    const ENOUGH: usize = 15;
+    let step = observed.columns.len().div_ceil(ENOUGH).max(1);
+    observed.columns.iter().step_by(step).map(|&j| observed.design.unit_column(j)).collect()
+}
+
 /// The median autocorrelation of a few of the model's columns, less their part along `given`.
 fn typical_autocorrelation(observed: &Observed, given: Option<&Vec<f64>>) -> f64 {
-    const ENOUGH: usize = 15;
-    let of_column = |&j: &usize| {
-        let mut column = observed.design.unit_column(j);
+    let of_column = |mut column: Vec<f64>| {
         subtract_projections(&mut column, given);
         autocorrelation(&column, 1)
     };
-    let step = observed.columns.len().div_ceil(ENOUGH).max(1);
-    let mut values: Vec<f64> = observed.columns.iter().step_by(step).map(of_column).collect();
+    let mut values: Vec<f64> = few_columns(observed).into_iter().map(of_column).collect();
     values.sort_unstable_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }

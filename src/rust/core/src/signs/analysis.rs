@@ -121,7 +121,7 @@ impl<'a> Analysis<'a> {
             let (columns, residual) =
                 (&base.regression.columns, &design.rows().unweigh(&maximum.expansion.scores));
             let observed = Observed { design, y, response: &response, columns, residual, runtime };
-            dependence = Dependence::as_clusters(
+            dependence = Dependence::unfiltered(
                 &observed,
                 given,
                 &selector.suspects(selection.searched.chosen()),

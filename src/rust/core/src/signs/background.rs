@@ -164,10 +164,7 @@ fn of_kinship(
         weighted(kinship, design)?,
         Regression::new(design, columns, runtime)?.basis(design, runtime)?,
     );
-    let constant = design.rows().constant().unwrap_or_else(|| vec![0.0; design.height()]);
-    let basis = linalg::from_fn(design.height(), fitted.ncols() + 1, |i, k| {
-        *fitted.get((i, k)).unwrap_or(&constant[i])
-    })?;
+    let basis = linalg::from_fn(design.height(), fitted.len(), |i, k| fitted[k][i])?;
     for _ in 0..2 {
         let along = linalg::product(basis.t(), matrix.view(), runtime)?;
         linalg::add_product(matrix.view_mut(), -1.0, basis.view(), along.view());

@@ -7,8 +7,8 @@ use crate::base::distributions::f_tail;
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, cached};
 use crate::data::{Design, Response};
-use crate::linalg::{Columns, Matrix, add_scaled, dot};
-use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Filter, Sandwich};
+use crate::linalg::{add_scaled, dot};
+use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Filter, Lattice, Sandwich};
 use std::sync::OnceLock;
 
 /// The residual sum of squares of a noiseless fit to a unit-norm response.
@@ -39,6 +39,7 @@ pub enum Variance {
     Classical,
     Rows,
     Clusters,
+    Waves,
 }
 
 #[derive(Debug, Clone)]
@@ -133,7 +134,8 @@ pub struct Noise<'a> {
     inflation: f64,
     runtime: &'a Runtime,
     leverages: OnceLock<Vec<f64>>,
-    basis: OnceLock<Matrix>,
+    wave_leverages: OnceLock<Vec<f64>>,
+    basis: OnceLock<Vec<Vec<f64>>>,
     adjustments: OnceLock<ClusterAdjustments>,
     scores: OnceLock<Vec<f64>>,
 }
@@ -153,7 +155,7 @@ impl<'a> Noise<'a> {
             && (dependence.is_serial || noise::follows_fit(&base.residual, &fitted, &row_sizes));
         let order = dependence.tested_filter().map_or(0, Filter::order);
         let inflation = 1.0 + 5.0 * order as f64 / base.regression.freedom(design).max(1) as f64;
-        let (leverages, basis, adjustments, scores) = Default::default();
+        let (leverages, wave_leverages, basis, adjustments, scores) = Default::default();
         Self {
             design,
             base,
@@ -164,6 +166,7 @@ impl<'a> Noise<'a> {
             inflation,
             runtime,
             leverages,
+            wave_leverages,
             basis,
             adjustments,
             scores,
@@ -242,6 +245,13 @@ impl<'a> Noise<'a> {
                 }
             }
         }
+        if let Some(lattice) = &self.dependence.lattice {
+            let evidence =
+                Evidence::new(coordinates, Variance::Waves, self.by_waves(fit, lattice)?);
+            if evidence.p_value > weakest.p_value {
+                weakest = evidence;
+            }
+        }
         let mut shares = vec![0.0; fit.y.len()];
         fit.directions
             .iter()
@@ -278,15 +288,24 @@ impl<'a> Noise<'a> {
         Ok(leverages)
     }
 
+    /// An orthonormal basis of the base model, the constant included.
+    fn basis(&self) -> Result<&[Vec<f64>]> {
+        Ok(cached(&self.basis, || self.base.regression.basis(self.design, self.runtime))?)
+    }
+
+    fn by_waves(&self, fit: &Fit, lattice: &Lattice) -> Result<Sandwich> {
+        let mut leverages = lattice.leverages(&fit.added);
+        add_scaled(
+            &mut leverages,
+            1.0,
+            cached(&self.wave_leverages, || Ok(lattice.leverages(self.basis()?)))?,
+        );
+        Ok(lattice.sandwich(&fit.directions, &fit.residual, &leverages))
+    }
+
     fn by_clusters(&self, fit: &Fit, clusters: &Clusters) -> Result<Sandwich> {
         let adjust = || {
-            let (basis, constant) = (
-                cached(&self.basis, || self.base.regression.basis(self.design, self.runtime))?,
-                self.design.rows().constant(),
-            );
-            let others = constant.iter().chain(&fit.added).map(Vec::as_slice);
-            let vectors: Vec<&[f64]> =
-                (0..basis.ncols()).map(|k| basis.col(k)).chain(others).collect();
+            let vectors: Vec<&Vec<f64>> = self.basis()?.iter().chain(&fit.added).collect();
             ClusterAdjustments::new(&vectors, clusters, self.runtime)
         };
         let sandwich = |adjustments| {

@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::runtime::cached;
 use crate::base::tolerances::ALIASED;
 use crate::data::{Column, Design};
-use crate::linalg::{self, Columns, Matrix, dot, normalize, subtract_projections};
+use crate::linalg::{self, Matrix, dot, normalize, subtract_projections};
 use crate::model::{Information, Likelihood, Maximum, Regression};
 use crate::noise::{ClusterAdjustments, Dependence, Sandwich};
 use crate::signs::Selector;
@@ -179,7 +179,10 @@ impl<'a> Fitted<'a> {
         let by_rows = dispersion > 1.0
             || self.spreads.is_some()
             || (*is_robust && self.selector.has_case_weights);
-        if !by_rows && dependence.clusters.is_none() && dependence.background.is_none() {
+        if !(by_rows || dependence.is_serial)
+            && dependence.clusters.is_none()
+            && dependence.background.is_none()
+        {
             return Ok(noise);
         }
         let all: Vec<usize> = (0..fit.columns.len()).collect();
@@ -203,16 +206,18 @@ impl<'a> Fitted<'a> {
         let residual = design.rows().unweigh(&fit.expansion.scores);
         let sandwich = if let Some(clusters) = &dependence.clusters {
             let adjustments = cached(&alternative.adjustments, || {
-                let (basis, constant) =
-                    (regression.basis(design, runtime)?, design.rows().constant());
-                let vectors: Vec<&[f64]> =
-                    (0..basis.ncols()).map(|k| basis.col(k)).chain(constant.as_deref()).collect();
-                ClusterAdjustments::new(&vectors, clusters, runtime)
+                let basis = regression.basis(design, runtime)?;
+                ClusterAdjustments::new(&basis.iter().collect::<Vec<_>>(), clusters, runtime)
             })?;
             Some((
                 Variance::Clusters,
                 Sandwich::of_clusters(&directions, &residual, clusters, adjustments),
             ))
+        } else if let Some(lattice) = &dependence.lattice {
+            let leverages = cached(&alternative.leverages, || {
+                Ok(lattice.leverages(&regression.basis(design, runtime)?))
+            })?;
+            Some((Variance::Waves, lattice.sandwich(&directions, &residual, leverages)))
         } else if by_rows {
             let leverages =
                 cached(&alternative.leverages, || regression.leverages(design, runtime))?;
@@ -224,7 +229,7 @@ impl<'a> Fitted<'a> {
             None
         };
         if let Some((kind, sandwich)) = sandwich {
-            let is_needed = kind == Variance::Clusters || sandwich.variance > dispersion;
+            let is_needed = kind != Variance::Rows || sandwich.variance > dispersion;
             let variance = sandwich.variance.max(dispersion);
             noise = if is_needed {
                 (kind, Sandwich { variance, freedom: sandwich.freedom.max(1.0), ..sandwich })

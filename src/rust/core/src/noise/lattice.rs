@@ -1,0 +1,156 @@
+//! Noise that is smooth over a grid, whose cells are the rows in reading order: a field trial, a
+//! raster, or a panel that is sorted by time.
+//!
+//! Cosines in both directions make such noise nearly independent (Dutta and Mondal 2015), so only
+//! the variance of each wave is left to fit.
+
+use super::Sandwich;
+use super::filter::{Filter, RestrictedLikelihood, autocorrelation};
+use crate::base::distributions::normal_quantile;
+use crate::base::error::Result;
+use crate::linalg::{self, Matrix, add_product, exp, ln};
+use ndarray::{ArrayViewMut2, ShapeBuilder};
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+/// A filter costs the sum of the two sides for each value.
+const SIDES: std::ops::RangeInclusive<usize> = 3..=1000;
+/// The chance that independent rows cost a fit. That must still beat the other models.
+const FALSE_ALARMS: f64 = 0.005;
+/// The ranges of the spectrum's parameters, in the order of `Lattice::scales`.
+const RANGES: [(f64, f64); Lattice::PARAMETERS] =
+    [(-9.0, 3.0), (-6.0, 6.0), (-8.0, 5.0), (0.5, 3.0), (-5.0, 3.0)];
+const START: [f64; Lattice::PARAMETERS] = [-1.0, 0.0, -2.0, 1.0, -3.0];
+/// The parameters are fitted in turn, until a round lowers the deviance by less than this.
+const CONVERGED: f64 = 0.3;
+const MOST_ROUNDS: usize = 12;
+
+#[derive(Clone)]
+pub struct Lattice {
+    /// Orthonormal cosines along a line of the grid, and across the lines.
+    waves: Arc<[Matrix; 2]>,
+}
+
+impl Lattice {
+    pub const PARAMETERS: usize = 5;
+
+    /// The length of a line, if rows that far apart are clearly more correlated than rows half as
+    /// far apart, as they are not in a series.
+    pub fn find_width(series: &[Vec<f64>]) -> Option<usize> {
+        let rows = series.first()?.len();
+        let widths: Vec<usize> = SIDES
+            .filter(|&width| rows.is_multiple_of(width) && SIDES.contains(&(rows / width)))
+            .collect();
+        let score = |width: usize| {
+            let peak = |values: &Vec<f64>| {
+                autocorrelation(values, width) - autocorrelation(values, width / 2).max(0.0)
+            };
+            series.iter().map(peak).sum::<f64>() * rows as f64
+                / ((series.len() * (rows - width)) as f64).sqrt()
+        };
+        let (best, width) =
+            widths.iter().map(|&width| (score(width), width)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (best > normal_quantile(FALSE_ALARMS / widths.len() as f64)).then_some(width)
+    }
+
+    /// The likeliest filter for lines of this `width`, and its deviance.
+    pub fn fit(
+        likelihood: &RestrictedLikelihood,
+        (rows, width): (usize, usize),
+    ) -> Result<(Filter, f64)> {
+        let lattice = Self { waves: Arc::new([cosines(width)?, cosines(rows / width)?]) };
+        let by_wave = likelihood.rotated(|values| lattice.rotate(values, true));
+        let (mut parameters, mut deviance) = (START, f64::INFINITY);
+        for _ in 0..MOST_ROUNDS {
+            let before = deviance;
+            for (k, &range) in RANGES.iter().enumerate() {
+                (parameters[k], deviance) = by_wave.minimize(range, |at| {
+                    let mut changed = parameters;
+                    changed[k] = at;
+                    Filter::Scale(lattice.scales(changed))
+                })?;
+            }
+            if before - deviance < CONVERGED {
+                break;
+            }
+        }
+        Ok((Filter::Lattice { scales: lattice.scales(parameters), lattice }, deviance))
+    }
+
+    /// One over the root of each wave's variance: that of white noise plus a Matérn field, which
+    /// may be stretched one way, or be the product of two autoregressions.
+    fn scales(
+        &self,
+        [rate, stretch, white, smoothness, product]: [f64; Self::PARAMETERS],
+    ) -> Vec<f64> {
+        let roughness = |count: usize| {
+            (0..count)
+                .map(move |k| 1.0 - (PI * k as f64 / count as f64).cos())
+                .collect::<Vec<f64>>()
+        };
+        let [along, across] = self.sides().map(roughness);
+        let (share, [rate, white, product]) =
+            ((1.0 + exp(stretch)).recip(), [rate, white, product].map(exp));
+        let mut scales = Vec::with_capacity(along.len() * across.len());
+        for b in across {
+            scales.extend(along.iter().map(|a| {
+                let precision = (rate + share * a + (1.0 - share) * b + product * a * b)
+                    / (rate + 1.0 + product);
+                (white + exp(-smoothness * ln(precision))).sqrt().recip()
+            }));
+        }
+        scales
+    }
+
+    /// The sandwich that takes the waves as its rows. A smooth column lies in the few longest, and
+    /// only those can tell its variance.
+    pub fn sandwich(
+        &self,
+        directions: &[Vec<f64>],
+        residual: &[f64],
+        leverages: &[f64],
+    ) -> Sandwich {
+        let directions: Vec<Vec<f64>> =
+            directions.iter().map(|direction| self.waves_of(direction)).collect();
+        Sandwich::of_waves(&directions, &self.waves_of(residual), leverages)
+    }
+
+    /// Each wave's leverage in an orthonormal `basis`.
+    pub fn leverages(&self, basis: &[Vec<f64>]) -> Vec<f64> {
+        let mut leverages = vec![0.0; self.sides().iter().product()];
+        for unit in basis {
+            leverages.iter_mut().zip(self.waves_of(unit)).for_each(|(sum, q)| *sum += q * q);
+        }
+        leverages
+    }
+
+    fn waves_of(&self, values: &[f64]) -> Vec<f64> {
+        let mut waves = values.to_vec();
+        self.rotate(&mut waves, true);
+        waves
+    }
+
+    /// The length of a line, and the number of lines.
+    fn sides(&self) -> [usize; 2] {
+        self.waves.each_ref().map(Matrix::nrows)
+    }
+
+    /// From cells to waves if `forwards`, and otherwise back.
+    pub fn rotate(&self, values: &mut [f64], forwards: bool) {
+        let [along, across] =
+            self.waves.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
+        let mut grid =
+            ArrayViewMut2::from_shape(self.sides().f(), values).expect("a value for each cell");
+        let mut half = Matrix::zeros(self.sides().f());
+        add_product(half.view_mut(), 1.0, along.t(), grid.view());
+        grid.fill(0.0);
+        add_product(grid, 1.0, half.view(), across);
+    }
+}
+
+fn cosines(count: usize) -> Result<Matrix> {
+    linalg::from_fn(count, count, |i, k| {
+        let height = (if k == 0 { 1.0 } else { 2.0 } / count as f64).sqrt();
+        height * (PI * k as f64 * (i as f64 + 0.5) / count as f64).cos()
+    })
+}
