@@ -77,6 +77,17 @@ pub fn largest_magnitude(values: impl IntoIterator<Item = f64>) -> f64 {
         .fold(0.0, |largest, value| if value.abs() > largest { value.abs() } else { largest })
 }
 
+/// The largest of the values and zero, in interleaved parts, which vectorise.
+#[inline(always)]
+pub fn largest(values: &[f64]) -> f64 {
+    let larger = |most: f64, value: f64| if value > most { value } else { most };
+    let ((blocks, tail), mut parts) = (values.as_chunks::<16>(), [0.0; 16]);
+    for block in blocks {
+        parts.iter_mut().zip(block).for_each(|(most, &value)| *most = larger(*most, value));
+    }
+    parts.iter().chain(tail).copied().fold(0.0, larger)
+}
+
 /// Scales a vector to unit length, unless it is zero, and returns the length that it had.
 pub fn normalize(vector: &mut [f64]) -> f64 {
     let length = norm(vector);

@@ -30,7 +30,20 @@ impl Sandwich {
     /// HC2, because high leverage is the rule among a grid's longest waves, and HC3 would count it
     /// twice.
     pub fn of_waves(directions: &[Vec<f64>], residual: &[f64], leverages: &[f64]) -> Self {
-        Self::of_units(directions, residual, leverages, |spare| spare.sqrt().recip())
+        // The constant's wave can have a leverage of nearly one, though it counts for little. So the
+        // correlations among the residuals enter the degrees of freedom by their mean.
+        let (mut own, mut shared, mut total) = (0.0, 0.0, f64::MIN_POSITIVE);
+        for (i, &leverage) in leverages.iter().enumerate() {
+            let share: f64 = directions.iter().map(|u| u[i] * u[i]).sum();
+            own += share * share;
+            shared += share * leverage;
+            total += leverage * (1.0 - leverage).max(0.0);
+        }
+        let freedom = (directions.len() as f64).powi(2) / (own + shared * shared / total);
+        Self {
+            freedom,
+            ..Self::of_units(directions, residual, leverages, |spare| spare.sqrt().recip())
+        }
     }
 
     /// Each residual is multiplied by the `inflation` of one less its leverage.

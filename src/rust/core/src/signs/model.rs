@@ -200,12 +200,9 @@ impl Model {
 
     /// Each column's gain if it took the place of the member at position `k`, or of none.
     pub fn gains_in_place_of(&self, k: Option<usize>, gains: &mut [f64]) {
-        let (released, shrink, coefficient) = match k {
-            Some(k) => (&self.loadings[k], self.inflation(k).recip(), self.coefficients[k]),
-            None => (&self.distances, 0.0, 0.0),
-        };
+        let (released, shrink, coefficient) = self.released(k);
         let columns = self.correlations.iter().zip(&self.distances).zip(released).zip(&self.open);
-        linalg::vectorized(
+        linalg::widest(
             #[inline(always)]
             move || {
                 for (gain, (((correlation, distance), a), &open)) in gains.iter_mut().zip(columns) {
@@ -217,6 +214,38 @@ impl Model {
                 }
             },
         );
+    }
+
+    /// `in_place_of` for every column. One that could not enter gets a distance of zero.
+    pub fn all_in_place_of(
+        &self,
+        k: Option<usize>,
+        correlations: &mut [f64],
+        distances: &mut [f64],
+    ) {
+        let (released, shrink, coefficient) = self.released(k);
+        let columns = self.correlations.iter().zip(&self.distances).zip(released).zip(&self.open);
+        let slots = correlations.iter_mut().zip(&mut *distances);
+        linalg::widest(
+            #[inline(always)]
+            move || {
+                for ((own, left), (((correlation, distance), a), &open)) in slots.zip(columns) {
+                    *own = correlation + a * shrink * coefficient;
+                    *left = if open { distance + a * a * shrink } else { 0.0 };
+                }
+            },
+        );
+        if let Some(k) = k {
+            (correlations[self.columns[k]], distances[self.columns[k]]) =
+                (coefficient * shrink, shrink);
+        }
+    }
+
+    /// The loadings on the member at position `k`, its squared distance from the others, and its coefficient.
+    fn released(&self, k: Option<usize>) -> (&[f64], f64, f64) {
+        k.map_or((&self.distances, 0.0, 0.0), |k| {
+            (&self.loadings[k], self.inflation(k).recip(), self.coefficients[k])
+        })
     }
 
     /// The t statistic that column `l` would have if it were added.

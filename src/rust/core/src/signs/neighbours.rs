@@ -7,7 +7,7 @@ use super::search::improve;
 use super::space::Space;
 use crate::base::error::Result;
 use crate::base::tolerances::ALIASED;
-use crate::linalg::{self, Columns, Matrix, add_scaled, dot, largest_magnitude, scale};
+use crate::linalg::{self, Columns, Matrix, add_scaled, dot, scale};
 
 /// The chance of a needless control. Leaving out a true neighbour is the worse mistake.
 const LEVEL: f64 = 0.5;
@@ -110,8 +110,7 @@ impl Searcher<'_> {
             .map(|l| f64::from(model.open[l]) * Model::gain(search.remaining[l], distance(l)))
             .collect();
         search.excluded.iter().chain(&search.pool).for_each(|&l| gains[l] = 0.0);
-        let (price, largest) =
-            (self.criterion.penalties(1)[1], largest_magnitude(gains.iter().copied()));
+        let (price, largest) = (self.criterion.penalties(1)[1], linalg::largest(&gains));
         let is_promising = -(-largest / search.rss).max(-1.0).ln_1p() > price;
         if !is_promising || search.rss <= ALIASED {
             search.is_done = true;

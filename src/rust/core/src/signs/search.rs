@@ -6,7 +6,7 @@ use super::model::{Model, RESOLUTION};
 use super::space::Space;
 use crate::base::distributions::student_quantile;
 use crate::base::error::Result;
-use crate::linalg::largest_magnitude;
+use crate::linalg;
 use crate::solve::Options;
 
 /// The path is first followed to this many columns, and further only if there is more to find.
@@ -103,7 +103,7 @@ pub fn improve(
         for out in model.positions().map(Some).chain([None]) {
             let (rss, size) = out.map_or((model.rss, size), |k| (model.rss_without(k), size - 1));
             model.gains_in_place_of(out, &mut gains);
-            let largest = largest_magnitude(gains.iter().copied());
+            let largest = linalg::largest(&gains);
             if out.is_some() && score(rss, size) < best.0 {
                 best = (score(rss, size), out, None);
             }

@@ -2,7 +2,7 @@
 
 use super::Posterior;
 use super::pool::CORRELATED;
-use crate::linalg::Columns;
+use crate::base::tolerances::ALIASED;
 
 /// A column with less of a chance starts no group, and with less than the second joins none.
 const LEAST_LEAD: f64 = 0.003;
@@ -11,6 +11,7 @@ const LEAST_MEMBER: f64 = 1e-4;
 /// At first a column joins only if it is drawn beside the members less often than this share of
 /// chance. Otherwise a group would take in a correlated column that has an effect of its own.
 const RIVALS: f64 = 0.55;
+const NEAR_COPY: f64 = 0.9;
 
 #[derive(Debug, Clone)]
 pub struct Group {
@@ -29,6 +30,8 @@ struct Finder<'a> {
     chances: Vec<f64>,
     /// The draws that hold each column.
     holders: Vec<Vec<usize>>,
+    /// One over the norm of each column.
+    shrinks: Vec<f64>,
     coverage: f64,
 }
 
@@ -42,7 +45,9 @@ impl Posterior {
             .enumerate()
             .for_each(|(d, draw)| draw.iter().for_each(|&l| holders[l].push(d)));
         let chances = columns.iter().map(|&j| self.signs[j][0] + self.signs[j][1]).collect();
-        let finder = Finder { posterior: self, chances, holders, coverage };
+        let shrinks =
+            self.pool.gram.diag().iter().map(|square| square.max(ALIASED).sqrt().recip()).collect();
+        let finder = Finder { posterior: self, chances, holders, shrinks, coverage };
         let mut free: Vec<usize> = (0..columns.len())
             .filter(|&l| columns[l] < limit && finder.chances[l] > LEAST_MEMBER)
             .collect();
@@ -60,11 +65,18 @@ impl Posterior {
             while let Some(&lead) =
                 free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
             {
-                let (mut members, probability) = finder.grow(lead, &free, most_together);
-                // A near copy of a lead that failed would fail alike.
-                members.iter().for_each(|&l| tried[l] |= finder.correlation(lead, l) > 0.9);
+                let around = finder.around(lead, &free);
+                let (mut members, probability) = finder.grow(lead, around.clone(), most_together);
                 tried[lead] = true;
-                if probability >= coverage {
+                if probability < coverage {
+                    // A near copy of the lead would fail alike, and so would a column with the same neighbours.
+                    for &l in &around {
+                        tried[l] = tried[l]
+                            || finder.correlation(lead, l) > NEAR_COPY
+                            || (finder.chances[l] > LEAST_LEAD
+                                && finder.around(l, &free) == around);
+                    }
+                } else {
                     free.retain(|l| !members.contains(l));
                     members.sort_by(|&a, &b| finder.chances[b].total_cmp(&finder.chances[a]));
                     let pairs = members.iter().flat_map(|&a| members.iter().map(move |&b| (a, b)));
@@ -84,27 +96,30 @@ impl Posterior {
 
 impl Finder<'_> {
     fn correlation(&self, a: usize, b: usize) -> f64 {
-        let gram = &self.posterior.pool.gram;
-        gram.col(a)[b].abs() / (gram[(a, a)] * gram[(b, b)]).sqrt().max(f64::MIN_POSITIVE)
+        self.posterior.pool.gram[(b, a)].abs() * self.shrinks[a] * self.shrinks[b]
+    }
+
+    /// The lead, and the `free` columns that could join it.
+    fn around(&self, lead: usize, free: &[usize]) -> Vec<usize> {
+        free.iter()
+            .copied()
+            .filter(|&l| l == lead || self.correlation(lead, l) >= CORRELATED)
+            .collect()
     }
 
     /// Adds the correlated column that covers the most of what is left, until enough is covered.
-    fn grow(&self, lead: usize, free: &[usize], most_together: f64) -> (Vec<usize>, f64) {
+    fn grow(&self, lead: usize, mut open: Vec<usize>, most_together: f64) -> (Vec<usize>, f64) {
         // A column that was never drawn counts as independent of the members.
         const PSEUDO_DRAWS: f64 = 0.05;
         let mut covered = vec![false; self.posterior.draws.len()];
         let (mut members, mut probability) = (Vec::new(), 0.0);
-        let mut open: Vec<usize> = free
-            .iter()
-            .copied()
-            .filter(|&l| l == lead || self.correlation(lead, l) >= CORRELATED)
-            .collect();
+        // For each column, the covered draws that hold it.
+        let mut overlaps = vec![0.0; self.holders.len()];
         while probability < self.coverage
             && probability + open.iter().map(|&l| self.chances[l]).sum::<f64>() >= self.coverage
         {
             let gain = |l: usize| {
-                let overlap = self.holders[l].iter().filter(|&&d| covered[d]).count() as f64;
-                let together = (overlap + PSEUDO_DRAWS * probability)
+                let together = (overlaps[l] + PSEUDO_DRAWS * probability)
                     / (self.holders[l].len() as f64 + PSEUDO_DRAWS);
                 self.chances[l]
                     * (1.0 - together)
@@ -123,19 +138,20 @@ impl Finder<'_> {
                 break;
             };
             let l = open.remove(k);
-            self.holders[l].iter().for_each(|&d| covered[d] = true);
+            for &d in self.holders[l].iter().filter(|&&d| !std::mem::replace(&mut covered[d], true))
+            {
+                self.posterior.draws[d].iter().for_each(|&other| overlaps[other] += 1.0);
+            }
             members.push(l);
             probability += gain;
         }
-        // Columns that the data cannot tell apart stand or fall together.
-        let is_twin =
-            |l: usize| members.iter().any(|&member| self.correlation(member, l) > 1.0 - 1e-9);
-        let twins: Vec<usize> = open.iter().copied().filter(|&l| is_twin(l)).collect();
         if probability >= self.coverage {
-            let alone = |l: usize| self.holders[l].iter().filter(|&&d| !covered[d]).count() as f64;
-            probability += twins.iter().map(|&l| alone(l)).sum::<f64>() / covered.len() as f64;
-            members.extend(twins);
-        } else {
+            // Columns that the data cannot tell apart stand or fall together.
+            open.retain(|&l| {
+                members.iter().any(|&member| self.correlation(member, l) > 1.0 - 1e-9)
+            });
+            let alone = |&l: &usize| self.holders[l].len() as f64 - overlaps[l];
+            probability += open.iter().map(alone).sum::<f64>() / covered.len() as f64;
             members.extend(open);
         }
         (members, probability)

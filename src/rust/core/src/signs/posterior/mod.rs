@@ -2,10 +2,11 @@
 //! matters, if few predictors do".
 
 mod chain;
+mod choices;
 mod groups;
 mod pool;
 
-pub use chain::normal_below;
+pub use choices::normal_below;
 pub use groups::Group;
 
 use super::criterion::Criterion;
@@ -13,7 +14,7 @@ use super::model::Model;
 use super::space::Space;
 use crate::base::error::Result;
 use crate::base::random::Seed;
-use chain::Chain;
+use chain::{Chain, Tally};
 use pool::Pool;
 
 /// A stream of its own, so that the same call always gives the same answer.
@@ -82,11 +83,13 @@ impl Posterior {
         let draws: Vec<Vec<usize>> =
             chains.iter().flat_map(|chain| chain.tally.draws.clone()).collect();
         for (k, &l) in pool.columns.iter().enumerate() {
-            let mean = [0, 1].map(|sign| {
-                chains.iter().map(|chain| chain.tally.signs[k][sign]).sum::<f64>()
-                    / draws.len() as f64
-            });
-            signs[l] = mean.map(|chance| chance / (mean[0] + mean[1]).max(1.0));
+            let total = |part: fn(&Tally) -> &[f64]| {
+                chains.iter().map(|chain| part(&chain.tally)[k]).sum::<f64>()
+            };
+            let (effect, positive) =
+                (total(|tally| &tally.effects), total(|tally| &tally.positives));
+            signs[l] = [positive, (effect - positive).max(0.0)]
+                .map(|sum| sum / effect.max(draws.len() as f64));
         }
         drop(chains);
         Ok(Self { signs, error, pool, draws })
@@ -108,13 +111,11 @@ fn rescue_stuck(chains: &mut [Chain]) {
 
 fn disagreement(chains: &[Chain]) -> f64 {
     let error = |l: usize| {
-        let chance = |chain: &Chain| {
-            (chain.tally.signs[l][0] + chain.tally.signs[l][1]) / chain.tally.draws.len() as f64
-        };
+        let chance = |chain: &Chain| chain.tally.effects[l] / chain.tally.draws.len() as f64;
         let mean = chains.iter().map(chance).sum::<f64>() / CHAINS as f64;
         (chains.iter().map(|chain| (chance(chain) - mean).powi(2)).sum::<f64>()
             / (CHAINS * (CHAINS - 1)) as f64)
             .sqrt()
     };
-    crate::linalg::largest_magnitude((0..chains[0].tally.signs.len()).map(error))
+    crate::linalg::largest_magnitude((0..chains[0].tally.effects.len()).map(error))
 }

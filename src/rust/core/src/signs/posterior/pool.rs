@@ -4,10 +4,10 @@
 //! size. Effects of unit-norm columns are independent normals, whose variance over the noise's is
 //! equally likely to be any of a geometric grid.
 
-use super::chain::normal_below;
+use super::choices::normal_below;
 use crate::base::error::Result;
 use crate::base::runtime::Runtime;
-use crate::linalg::{Columns, Matrix, largest_magnitude};
+use crate::linalg::{self, Columns, Matrix};
 use crate::signs::criterion::Criterion;
 use crate::signs::model::{Model, RESOLUTION};
 use crate::signs::space::Space;
@@ -162,7 +162,7 @@ impl Pool {
                         / 2.0
             };
             let held = position.map_or(0.0, |_| log_odds(rss - model.rss).max(0.0));
-            let rival = log_odds(largest_magnitude(gains.iter().copied())).max(0.0);
+            let rival = log_odds(linalg::largest(&gains)).max(0.0);
             unrivalled.extend(position.filter(|_| held > rival + SETTLED));
             // In a member's place, only what beats the other uses of a column needs working out.
             let least_gain = position.map_or(0.0, |_| {
