@@ -33,6 +33,7 @@
 #' | `weights` | Always the sandwich, because they may be sampling weights. |
 #' | Outliers or skew | The test must also pass on the residuals' normal scores. |
 #' | Neighbouring rows | An autoregression, by restricted likelihood, filters `x` and `y`. |
+#' | Several series, stacked | The filter starts afresh wherever the columns jump. |
 #' | Rows that fill a grid, line by line | Likewise, by a Matérn field, and a sandwich over its waves. |
 #' | Clusters | The CR2 sandwich, for `cluster` or for rows on which a column is constant. |
 #' | Copied rows | Exact copies of a row with continuous values count once. |
@@ -40,7 +41,8 @@
 #'
 #' Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 #' McCaffrey. Clusters that no column shows can only be allowed for through `cluster`. Places in no
-#' order, or a grid with gaps, need a `kinship` such as `exp(-distance / range)`.
+#' order, or a grid with gaps, need a `kinship` that falls with distance as the noise's
+#' correlation does.
 #' A background is filtered out, by restricted likelihood, for a numeric response on up to
 #' 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
 #' but finds less. Where every column is controlled for, or `x` is one linked region, only

@@ -47,7 +47,7 @@ one_draw <- function(draw, scenario) {
   truth <- sign(data$beta)
   fit <- recover_signs(
     data$x, data$y, method = method, weights = data$weights, cluster = data$cluster,
-    family = data$family
+    family = data$family, kinship = data$kinship
   )
   # Up to ten true predictors, and ten without an effect.
   picked <- c(utils::head(which(truth != 0), 10), utils::head(which(truth == 0), 10))

@@ -1,8 +1,6 @@
 # Kinds of data that the method was not tuned on. When one exposes a fault, it moves to
 # scenarios.R and a new one takes its place here.
 
-smoothed <- function(x, width) stats::filter(x, rep(1, width), circular = TRUE) / sqrt(width)
-
 fresh <- list(
   moving_averages = function() {
     linear(
@@ -24,9 +22,40 @@ fresh <- list(
     x <- exp(normal(150, 81))
     linear((x / rowSums(x))[, -1], scattered(80, 5, 40))
   },
-  spatial_grid = function() {
-    field <- function() as.vector(t(chained(16, 16, 0.6)) %*% chol(stats::toeplitz(0.6^(0:15))))
-    linear(replicate(12, field()), leading(12, 0.5, -0.5), field())
+  growth_curves = function() {
+    visits <- sample(6:20, 30, TRUE)
+    curves <- function(p) {
+      do.call(rbind, lapply(visits, \(m) apply(normal(m, p), 2, \(e) cumsum(e) / 3 + 2 * rnorm(1))))
+    }
+    linear(curves(8), leading(8, 0.6, -0.6), drop(curves(1)) + rnorm(sum(visits)) / 4)
+  },
+  field_trial = function() {
+    variety <- factor(as.vector(replicate(20, sample(8))))
+    x <- cbind(stats::model.matrix(~variety)[, -1], fields(8, 20, 3, 2))
+    linear(x, leading(10, 1.5, 0, -1.5), drop(fields(8, 20, 1, 3)) + rnorm(160) / 2)
+  },
+  volatile_returns = function() {
+    volatility <- exp(over_time(400, 1, 0.95)[, 1] / 2)
+    x <- over_time(400, 12, 0.5) * volatility
+    linear(x, leading(12, 0.5, -0.5), drop(over_time(400, 1, 0.4)) * volatility)
+  },
+  factorial = function() {
+    x <- stats::model.matrix(~ .^2, expand.grid(rep(list(c(-1, 1)), 6)))[, -1]
+    linear(x, leading(21, 0.6, -0.6, 0.6, 0, 0, 0.6))
+  },
+  survey_sites = function() {
+    distances <- as.matrix(dist(matrix(runif(400), 200)))
+    field <- \(p) crossprod(chol(exp(-(distances / 0.15)^1.5)), normal(200, p))
+    linear(field(8), leading(8, 0.8), drop(field(1)), kinship = exp(-distances / 0.2))
+  },
+  sparse_words = function() {
+    x <- matrix(rpois(600 * 1500, rep(runif(1500, 0.01, 0.06), each = 600)), 600)
+    linear(x, scattered(1500, 40, rep(c(2, 0.7), c(8, 32)), 1))
+  },
+  rare_in_linkage = function() {
+    founders <- rare_variants(500, 120)
+    x <- founders[, rep(1:120, each = 5)] * rbinom(500 * 600, 1, 0.85)
+    linear(x, scattered(600, 6, 2))
   },
   twins = function() {
     pair <- sample(rep(1:150, 2))

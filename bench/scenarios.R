@@ -14,6 +14,11 @@ chained <- function(n, p, r) {
   x
 }
 over_time <- function(n, p, r) t(chained(p, n, r))
+smoothed <- function(x, width) stats::filter(x, rep(1, width), circular = TRUE) / sqrt(width)
+fields <- function(width, lines, p, range = 4) {
+  distances <- as.matrix(dist(expand.grid(seq_len(width), seq_len(lines))))
+  crossprod(chol(exp(-distances / range)), normal(width * lines, p))
+}
 rare_variants <- function(n, p) {
   matrix(as.double(rbinom(n * p, 2, rep(runif(p, 0.005, 0.08), each = n))), n)
 }
@@ -164,6 +169,19 @@ scenarios <- list(
         x, replace(numeric(20), c(1, 11), 0.5), sqrt(0.3) * rnorm(50)[id] + sqrt(0.7) * rnorm(500),
         cluster = id
       )
+    },
+    smooth_batches = function() {
+      batches <- \(p) replicate(p, as.vector(smoothed(t(chained(12, 30, 0.3)), 7)))
+      linear(batches(10), leading(10, 0.7, -0.7), drop(batches(1)) * exp(rnorm(360) / 3))
+    },
+    spatial_grid = function() {
+      field <- function() as.vector(t(chained(16, 16, 0.6)) %*% chol(stats::toeplitz(0.6^(0:15))))
+      linear(replicate(12, field()), leading(12, 0.5, -0.5), field())
+    },
+    rough_field = \() linear(fields(20, 15, 12), leading(12, 0.6), drop(fields(20, 15, 1)) + rnorm(300)),
+    panel_by_time = function() {
+      years <- function(p) replicate(p, as.vector(chained(40, 8, 0.8)))
+      linear(years(12), leading(12, 0.5, -0.5), drop(years(1)) + rnorm(320) / 2)
     },
     siblings = function() siblings(200, 600, 3, 1.2)
   ),

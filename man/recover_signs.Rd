@@ -132,6 +132,8 @@ printout says which were:\tabular{ll}{
    \code{weights} \tab Always the sandwich, because they may be sampling weights. \cr
    Outliers or skew \tab The test must also pass on the residuals' normal scores. \cr
    Neighbouring rows \tab An autoregression, by restricted likelihood, filters \code{x} and \code{y}. \cr
+   Several series, stacked \tab The filter starts afresh wherever the columns jump. \cr
+   Rows that fill a grid, line by line \tab Likewise, by a Matérn field, and a sandwich over its waves. \cr
    Clusters \tab The CR2 sandwich, for \code{cluster} or for rows on which a column is constant. \cr
    Copied rows \tab Exact copies of a row with continuous values count once. \cr
    Relatives, or many tiny effects \tab A mixed model on \code{kinship}, or else on the rows of \code{x}. \cr
@@ -139,7 +141,9 @@ printout says which were:\tabular{ll}{
 
 
 Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
-McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}.
+McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}. Places in no
+order, or a grid with gaps, need a \code{kinship} that falls with distance as the noise's
+correlation does.
 A background is filtered out, by restricted likelihood, for a numeric response on up to
 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
 but finds less. Where every column is controlled for, or \code{x} is one linked region, only

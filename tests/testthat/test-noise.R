@@ -50,6 +50,10 @@ misleading <- list(
     years <- \(p) series(240, p, c(numeric(29), 0.9))
     list(x = years(8), b = 1, noise = drop(years(1)))
   },
+  stacked = function() {
+    subjects <- \(p) do.call(rbind, replicate(15, series(60, p, 0.95)[41:60, , drop = FALSE], FALSE))
+    list(x = subjects(8), b = 1, noise = drop(subjects(1)))
+  },
   clusters = in_clusters,
   copies = function() {
     list(x = normal(80, 30), b = c(1, -1), noise = rnorm(80), rows = sample(rep(1:80, 2)))
@@ -157,4 +161,16 @@ test_that("intervals cover, for chosen predictors and others", {
     }, 0)
     expect_within(mean(covered), 0.96, 0.03)
   }
+})
+
+test_that("sparse columns are not given needless controls, however they are stored", {
+  set.seed(1)
+  x <- Matrix::rsparsematrix(800, 3000, 0.02)
+  y <- as.vector(x[, 1:10] %*% rep(2, 10)) + rexp(800)
+  sparse <- recover_signs(x, y, weights = rep(1:2, 400))
+  expect_gte(length(sparse$selected), 5)
+  expect_true(all(sparse$selected <= 10))
+  dense <- recover_signs(1 - as.matrix(x), y, weights = rep(1:2, 400))
+  expect_equal(dense$column, sparse$column)
+  expect_equal(dense$std_error, sparse$std_error, tolerance = 1e-6)
 })

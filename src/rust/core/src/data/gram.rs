@@ -1,7 +1,7 @@
 //! The Gram matrix of the unit-norm columns.
 
-use super::{Column, Design, standardize};
-use crate::base::error::{Result, ensure_memory};
+use super::{Design, standardize};
+use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
 use crate::linalg::{self, Columns, Matrix, add_cross_product, add_scaled};
 use ndarray::{Axis, s};
@@ -49,7 +49,7 @@ impl Design<'_> {
 
     fn compute_gram(&self, runtime: &Runtime) -> Result<Matrix> {
         let mut gram = linalg::zeros(self.width(), self.width())?;
-        if self.stored < self.height() * self.width() / 8 {
+        if self.is_very_sparse() {
             self.sparse_gram(&mut gram, runtime)?;
         } else if self.width() <= 16 && self.stored <= 50_000 {
             // A blocked product takes longer to set up than this takes to finish.
@@ -107,38 +107,6 @@ impl Design<'_> {
                 Ok(())
             })?;
             add_cross_product(gram.view_mut(), 1.0, slab.view(), runtime)?;
-        }
-        Ok(())
-    }
-
-    /// Multiplies only the stored values that share a row, and centres afterwards.
-    fn sparse_gram(&self, gram: &mut Matrix, runtime: &Runtime) -> Result<()> {
-        ensure_memory(2.0 * self.stored as f64)?;
-        let mut ends = vec![0; self.height() + 1];
-        self.columns.iter().for_each(|column| column.for_each(|i, _| ends[i + 1] += 1));
-        (0..self.height()).for_each(|i| ends[i + 1] += ends[i]);
-        let starts = ends.clone();
-        let mut entries = vec![(0, 0.0); self.stored];
-        let mut offsets = vec![0.0; self.width()];
-        // Columns are taken last first, so a row so far holds just the lower triangle's partners.
-        for j in (0..self.width()).rev() {
-            runtime.check()?;
-            let (column, scaling) = (&self.columns[j], self.scalings[j]);
-            let center = if matches!(column, Column::Sparse { .. }) { 0.0 } else { scaling.center };
-            offsets[j] = ((scaling.center - center) + scaling.remainder) * scaling.reciprocal;
-            let target = gram.col_mut(j);
-            // Apart, the first loop fetches all the rows at once for the second.
-            column.for_each(|i, x| {
-                entries[ends[i]] =
-                    (j, (x - center) * scaling.reciprocal * self.rows.root_weight(i));
-                ends[i] += 1;
-            });
-            column.for_each(|i, _| {
-                let row = &entries[starts[i]..ends[i]];
-                let (_, value) = row[row.len() - 1];
-                row.iter().for_each(|&(l, other)| target[l] += value * other);
-            });
-            add_scaled(&mut target[j..], -self.rows.total * offsets[j], &offsets[j..]);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The caller's columns, seen as centred and of unit norm without being copied.
 
 mod adjusted;
+mod by_row;
 mod calls;
 mod column;
 mod derived;
@@ -37,6 +38,7 @@ pub struct Design<'a> {
     /// Only changed through `&mut self`, so that fits which share a design all take the same route.
     gram: Option<Arc<Matrix>>,
     sketch: OnceLock<Sketch>,
+    by_row: OnceLock<Arc<by_row::ByRow>>,
 }
 
 /// The response, centred and of unit norm like the columns. All zero if it does not vary.
@@ -72,7 +74,15 @@ impl<'a> Design<'a> {
 
     fn assemble(columns: Vec<Column<'a>>, scalings: Vec<Scaling>, rows: Rows) -> Self {
         let stored = columns.iter().map(Column::stored).sum();
-        Self { columns, scalings, rows, stored, gram: None, sketch: OnceLock::new() }
+        Self {
+            columns,
+            scalings,
+            rows,
+            stored,
+            gram: None,
+            sketch: OnceLock::new(),
+            by_row: OnceLock::new(),
+        }
     }
 
     /// The same design, borrowed.
@@ -80,6 +90,7 @@ impl<'a> Design<'a> {
         Design {
             gram: self.gram.clone(),
             sketch: self.sketch.clone(),
+            by_row: self.by_row.clone(),
             ..self.select(0..self.width())
         }
     }
@@ -135,6 +146,11 @@ impl<'a> Design<'a> {
         self.stored < self.height() * self.width() / 4
     }
 
+    /// Whether products of stored values alone are quicker than dense ones.
+    pub fn is_very_sparse(&self) -> bool {
+        self.stored < self.height() * self.width() / 8
+    }
+
     pub fn response(&self, y: &[f64]) -> Result<Response> {
         let mut column = Column::from(y);
         let scaling = column.scaling(&self.rows, 0).map_err(|_| Fault::ResponseOutOfRange)?;
@@ -183,6 +199,18 @@ impl<'a> Design<'a> {
         let mut values = vec![0.0; self.height()];
         self.columns[j].write(0, &mut values, |x| x);
         values
+    }
+
+    /// The number of rows on which column `j` is not at its usual value, if most rows are.
+    /// Otherwise it is half of them or more.
+    pub fn unusual_rows(&self, j: usize) -> usize {
+        let values = self.raw_column(j);
+        // Boyer and Moore's vote.
+        let vote = |(usual, lead): (f64, usize), &value: &f64| {
+            if lead == 0 || value == usual { (value, lead + 1) } else { (usual, lead - 1) }
+        };
+        let (usual, _) = values.iter().fold((0.0, 0), vote);
+        values.iter().filter(|&&value| value != usual).count() + self.rows.unseen
     }
 
     /// `vector` must be centred as the columns are.

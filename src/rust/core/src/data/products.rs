@@ -161,10 +161,37 @@ impl Design<'_> {
 
     /// The products of every column with each of those listed.
     pub fn products_with(&self, listed: &[usize], runtime: &Runtime) -> Result<Matrix> {
-        match self.known_gram() {
-            Some(gram) => linalg::from_fn(self.width(), listed.len(), |l, k| gram[(l, listed[k])]),
-            None => self.products(&self.load_all(listed.iter().copied())?, runtime),
+        self.products_with_combinations(
+            &listed.iter().map(|&j| vec![(j, 1.0)]).collect::<Vec<_>>(),
+            runtime,
+        )
+    }
+
+    /// The products of every column with each of these combinations of columns.
+    pub fn products_with_combinations(
+        &self,
+        combinations: &[Vec<(usize, f64)>],
+        runtime: &Runtime,
+    ) -> Result<Matrix> {
+        let (gram, count) = (self.known_gram(), combinations.len());
+        let by_row = (gram.is_none() && self.is_very_sparse() && count > 0)
+            .then(|| self.by_row())
+            .transpose()?;
+        let is_direct = gram.is_some() || by_row.is_some();
+        let mut result =
+            linalg::zeros(if is_direct { self.width() } else { self.height() }, count)?;
+        for (k, terms) in combinations.iter().enumerate() {
+            runtime.check()?;
+            let target = result.col_mut(k);
+            match (gram, by_row) {
+                (Some(gram), _) => {
+                    terms.iter().for_each(|&(j, b)| add_scaled(target, b, gram.col(j)))
+                }
+                (_, Some(by_row)) => self.add_sparse_products(by_row, terms, target),
+                _ => self.combine(terms.iter().copied(), target),
+            }
         }
+        if is_direct { Ok(result) } else { self.products(&result, runtime) }
     }
 
     /// `ZᵀV` for centred vectors V.

@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
+use crate::base::tolerances::ILL_CONDITIONED;
 use crate::data::Design;
 use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
 
@@ -92,6 +93,15 @@ impl Regression {
         const AT_ONCE: usize = 192;
         let mut leverages = design.rows().constant().unwrap_or_else(|| vec![0.0; design.height()]);
         leverages.iter_mut().for_each(|value| *value *= *value);
+        let own = design.select(self.columns.iter().copied());
+        // Those forms subtract, and so keep too few digits if a column is nearly dependent.
+        if own.is_very_sparse()
+            && (0..own.width()).all(|k| self.inflation(k) * ILL_CONDITIONED.sqrt() < 1.0)
+        {
+            let inverse = linalg::cross_product(self.whitener.view(), runtime)?;
+            add_scaled(&mut leverages, 1.0, &own.sparse_quadratic_forms(&inverse)?);
+            return Ok(leverages);
+        }
         for block in blocks(self.columns.len(), AT_ONCE) {
             let whitener = self.whitener.slice(ndarray::s![block.clone(), ..block.end]);
             let basis = design.combinations(&self.columns[..block.end], whitener.t(), runtime)?;

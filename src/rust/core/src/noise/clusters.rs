@@ -6,7 +6,7 @@ use crate::linalg::dot;
 use std::collections::HashMap;
 
 /// With fewer groups, a column's values are categories, and no sandwich could be estimated.
-const FEWEST_GROUPS: usize = 8;
+pub const FEWEST_GROUPS: usize = 8;
 /// Groups on which several columns agree are real, so slight evidence of shared noise is enough.
 const SHARED_LEVEL: f64 = 0.2;
 /// Most lone columns with ties are only rounded, and together they get this chance of an alarm.

@@ -1,7 +1,8 @@
 //! Chooses among the ways in which rows may share noise.
 
+use super::clusters::FEWEST_GROUPS;
 use super::filter::RestrictedLikelihood;
-use super::{Background, Clusters, Filter, Lattice, background, serial};
+use super::{Background, Clusters, Filter, Waves, background, serial};
 use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
 use crate::data::{Design, Response};
@@ -39,8 +40,11 @@ pub struct Dependence {
     pub filter: Option<Filter>,
     /// Whether neighbouring rows share noise.
     pub is_serial: bool,
-    /// The grid that they lie on, if they do not lie on a line.
-    pub lattice: Option<Lattice>,
+    /// If they lie on a grid, tests take these as independent.
+    pub waves: Option<Waves>,
+    /// If they lie on a line, tests may take these stretches of the filtered rows as independent.
+    /// That allows for what a filter gets wrong.
+    pub stretches: Option<Clusters>,
     /// Tests take these as the independent units.
     pub clusters: Option<Clusters>,
     /// The share of the noise that a cluster's rows have in common.
@@ -90,7 +94,7 @@ impl Dependence {
     pub fn allow_for(&mut self, background: Option<Background>) {
         if background.is_some() && self.filter.is_none() {
             self.clusters.take_if(|_| self.is_serial);
-            (self.background, self.is_serial, self.lattice) = (background, false, None);
+            (self.background, self.is_serial, self.waves) = (background, false, None);
         }
     }
 
@@ -111,12 +115,24 @@ impl Dependence {
         let may_be_serial = given.is_none()
             && clusters.as_ref().is_none_or(|clusters| clusters.are_linked(observed.residual));
         let filter = if may_be_serial { serial::fit(observed)? } else { None };
-        let lattice = if let Some(Filter::Lattice { lattice, .. }) = &filter {
-            Some(lattice.clone())
-        } else {
-            None
+        let rows = observed.design.height();
+        let (waves, stretches) = match &filter {
+            Some(Filter::Lattice { waves, .. }) => (Some(waves.clone()), None),
+            Some(Filter::Stacked { starts, .. }) if starts.len() >= FEWEST_GROUPS => (
+                None,
+                Some(Clusters::new((0..rows).map(|i| starts.partition_point(|&first| first <= i)))),
+            ),
+            Some(_) => (None, Some(stretches(rows, 2 * (rows as f64).cbrt() as usize))),
+            None => (None, None),
         };
-        Ok(Self { is_serial: filter.is_some(), lattice, filter, clusters, ..Self::default() })
+        Ok(Self {
+            is_serial: filter.is_some(),
+            waves,
+            stretches,
+            filter,
+            clusters,
+            ..Self::default()
+        })
     }
 
     /// Without `given` clusters, looks for them in the ties of the `suspects`.
@@ -157,8 +173,11 @@ impl Dependence {
     fn drop_filter(&mut self, rows: usize, multiple: usize) {
         self.filter = None;
         if self.is_serial {
-            let stretches = (0..rows).map(|i| i / (rows.isqrt() * multiple));
-            self.clusters = self.lattice.is_none().then(|| Clusters::new(stretches));
+            self.clusters = self.stretches.take().map(|_| stretches(rows, rows.isqrt() * multiple));
         }
     }
+}
+
+fn stretches(rows: usize, length: usize) -> Clusters {
+    Clusters::new((0..rows).map(|i| i / length))
 }

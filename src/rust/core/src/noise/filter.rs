@@ -1,11 +1,12 @@
 //! Linear maps of the rows that make noise white, and their restricted likelihood.
 
-use super::Clusters;
 use super::lattice::Lattice;
+use super::{Clusters, Waves};
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, blocks};
 use crate::data::{Column, Design, Response, Rows};
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Acts on weighted vectors, as a design loads them.
@@ -26,9 +27,14 @@ pub enum Filter {
         clusters: Clusters,
         ratio: f64,
     },
+    /// A serial filter that starts afresh at each of these rows.
+    Stacked {
+        filter: Box<Filter>,
+        starts: Vec<usize>,
+    },
     /// Multiplies each of a grid's waves.
     Lattice {
-        lattice: Lattice,
+        waves: Waves,
         scales: Vec<f64>,
     },
     /// For any covariance, by its factor.
@@ -37,6 +43,14 @@ pub enum Filter {
 }
 
 impl Filter {
+    pub fn afresh_at(self, starts: &[usize]) -> Self {
+        if starts.is_empty() {
+            self
+        } else {
+            Self::Stacked { filter: self.into(), starts: starts.to_vec() }
+        }
+    }
+
     pub fn apply(&self, values: &mut [f64]) {
         match self {
             Self::Scale(scales) => values.iter_mut().zip(scales).for_each(|(x, scale)| *x *= scale),
@@ -64,10 +78,13 @@ impl Filter {
                     rows.iter().for_each(|&i| values[i] -= shift);
                 }
             }
-            Self::Lattice { lattice, scales } => {
-                lattice.rotate(values, true);
+            Self::Stacked { filter, starts } => {
+                pieces(starts, values.len()).for_each(|rows| filter.apply(&mut values[rows]))
+            }
+            Self::Lattice { waves, scales } => {
+                waves.rotate(values, true);
                 values.iter_mut().zip(scales).for_each(|(x, scale)| *x *= scale);
-                lattice.rotate(values, false);
+                waves.rotate(values, false);
             }
             Self::Whitener(factor) => factor.solve_lower(values),
             Self::Chain(filters) => filters.iter().for_each(|filter| filter.apply(values)),
@@ -89,6 +106,7 @@ impl Filter {
         match self {
             Self::Autoregression(orders) => orders.len() - 1,
             Self::Lattice { .. } => Lattice::PARAMETERS,
+            Self::Stacked { filter, .. } => filter.order(),
             _ => 1,
         }
     }
@@ -97,7 +115,10 @@ impl Filter {
     fn log_determinant(&self, rows: usize) -> f64 {
         match self {
             Self::Scale(scales) | Self::Kalman { scales, .. } | Self::Lattice { scales, .. } => {
-                scales.iter().map(|scale| -2.0 * scale.ln()).sum()
+                scales[..rows].iter().map(|scale| -2.0 * scale.ln()).sum()
+            }
+            Self::Stacked { filter, starts } => {
+                pieces(starts, rows).map(|piece| filter.log_determinant(piece.len())).sum()
             }
             Self::Autoregression(orders) => {
                 (0..rows).map(|i| -2.0 * orders[i.min(orders.len() - 1)].1.ln()).sum()
@@ -148,6 +169,13 @@ impl Filter {
         let response = design.response(&divided(&y))?;
         Ok((design, response))
     }
+}
+
+fn pieces(starts: &[usize], rows: usize) -> impl Iterator<Item = Range<usize>> {
+    [&0].into_iter()
+        .chain(starts)
+        .zip(starts.iter().copied().chain([rows]))
+        .map(|(&first, end)| first..end)
 }
 
 /// A linear model's columns and residual, under which filters are compared.

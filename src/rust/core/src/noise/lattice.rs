@@ -4,14 +4,13 @@
 //! Cosines in both directions make such noise nearly independent (Dutta and Mondal 2015), so only
 //! the variance of each wave is left to fit.
 
-use super::Sandwich;
+use super::Waves;
 use super::filter::{Filter, RestrictedLikelihood, autocorrelation};
 use crate::base::distributions::normal_quantile;
 use crate::base::error::Result;
-use crate::linalg::{self, Matrix, add_product, exp, ln};
-use ndarray::{ArrayViewMut2, ShapeBuilder};
+use crate::linalg::{exp, ln};
+
 use std::f64::consts::PI;
-use std::sync::Arc;
 
 /// A filter costs the sum of the two sides for each value.
 const SIDES: std::ops::RangeInclusive<usize> = 3..=1000;
@@ -25,11 +24,7 @@ const START: [f64; Lattice::PARAMETERS] = [-1.0, 0.0, -2.0, 1.0, -3.0];
 const CONVERGED: f64 = 0.3;
 const MOST_ROUNDS: usize = 12;
 
-#[derive(Clone)]
-pub struct Lattice {
-    /// Orthonormal cosines along a line of the grid, and across the lines.
-    waves: Arc<[Matrix; 2]>,
-}
+pub struct Lattice(Waves);
 
 impl Lattice {
     pub const PARAMETERS: usize = 5;
@@ -58,8 +53,8 @@ impl Lattice {
         likelihood: &RestrictedLikelihood,
         (rows, width): (usize, usize),
     ) -> Result<(Filter, f64)> {
-        let lattice = Self { waves: Arc::new([cosines(width)?, cosines(rows / width)?]) };
-        let by_wave = likelihood.rotated(|values| lattice.rotate(values, true));
+        let lattice = Self(Waves::new(width, rows / width)?);
+        let by_wave = likelihood.rotated(|values| lattice.0.rotate(values, true));
         let (mut parameters, mut deviance) = (START, f64::INFINITY);
         for _ in 0..MOST_ROUNDS {
             let before = deviance;
@@ -74,7 +69,7 @@ impl Lattice {
                 break;
             }
         }
-        Ok((Filter::Lattice { scales: lattice.scales(parameters), lattice }, deviance))
+        Ok((Filter::Lattice { scales: lattice.scales(parameters), waves: lattice.0 }, deviance))
     }
 
     /// One over the root of each wave's variance: that of white noise plus a Matérn field, which
@@ -88,7 +83,7 @@ impl Lattice {
                 .map(move |k| 1.0 - (PI * k as f64 / count as f64).cos())
                 .collect::<Vec<f64>>()
         };
-        let [along, across] = self.sides().map(roughness);
+        let [along, across] = self.0.sides.map(roughness);
         let (share, [rate, white, product]) =
             ((1.0 + exp(stretch)).recip(), [rate, white, product].map(exp));
         let mut scales = Vec::with_capacity(along.len() * across.len());
@@ -101,56 +96,4 @@ impl Lattice {
         }
         scales
     }
-
-    /// The sandwich that takes the waves as its rows. A smooth column lies in the few longest, and
-    /// only those can tell its variance.
-    pub fn sandwich(
-        &self,
-        directions: &[Vec<f64>],
-        residual: &[f64],
-        leverages: &[f64],
-    ) -> Sandwich {
-        let directions: Vec<Vec<f64>> =
-            directions.iter().map(|direction| self.waves_of(direction)).collect();
-        Sandwich::of_waves(&directions, &self.waves_of(residual), leverages)
-    }
-
-    /// Each wave's leverage in an orthonormal `basis`.
-    pub fn leverages(&self, basis: &[Vec<f64>]) -> Vec<f64> {
-        let mut leverages = vec![0.0; self.sides().iter().product()];
-        for unit in basis {
-            leverages.iter_mut().zip(self.waves_of(unit)).for_each(|(sum, q)| *sum += q * q);
-        }
-        leverages
-    }
-
-    fn waves_of(&self, values: &[f64]) -> Vec<f64> {
-        let mut waves = values.to_vec();
-        self.rotate(&mut waves, true);
-        waves
-    }
-
-    /// The length of a line, and the number of lines.
-    fn sides(&self) -> [usize; 2] {
-        self.waves.each_ref().map(Matrix::nrows)
-    }
-
-    /// From cells to waves if `forwards`, and otherwise back.
-    pub fn rotate(&self, values: &mut [f64], forwards: bool) {
-        let [along, across] =
-            self.waves.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
-        let mut grid =
-            ArrayViewMut2::from_shape(self.sides().f(), values).expect("a value for each cell");
-        let mut half = Matrix::zeros(self.sides().f());
-        add_product(half.view_mut(), 1.0, along.t(), grid.view());
-        grid.fill(0.0);
-        add_product(grid, 1.0, half.view(), across);
-    }
-}
-
-fn cosines(count: usize) -> Result<Matrix> {
-    linalg::from_fn(count, count, |i, k| {
-        let height = (if k == 0 { 1.0 } else { 2.0 } / count as f64).sqrt();
-        height * (PI * k as f64 * (i as f64 + 0.5) / count as f64).cos()
-    })
 }

@@ -24,44 +24,38 @@ impl Sandwich {
         freedom: usize,
     ) -> Self {
         let shrink = (freedom as f64 / residual.len() as f64).sqrt();
-        Self::of_units(directions, residual, leverages, |spare| shrink / spare)
-    }
-
-    /// HC2, because high leverage is the rule among a grid's longest waves, and HC3 would count it
-    /// twice.
-    pub fn of_waves(directions: &[Vec<f64>], residual: &[f64], leverages: &[f64]) -> Self {
-        // The constant's wave can have a leverage of nearly one, though it counts for little. So the
-        // correlations among the residuals enter the degrees of freedom by their mean.
-        let (mut own, mut shared, mut total) = (0.0, 0.0, f64::MIN_POSITIVE);
-        for (i, &leverage) in leverages.iter().enumerate() {
-            let share: f64 = directions.iter().map(|u| u[i] * u[i]).sum();
-            own += share * share;
-            shared += share * leverage;
-            total += leverage * (1.0 - leverage).max(0.0);
-        }
-        let freedom = (directions.len() as f64).powi(2) / (own + shared * shared / total);
-        Self {
-            freedom,
-            ..Self::of_units(directions, residual, leverages, |spare| spare.sqrt().recip())
-        }
-    }
-
-    /// Each residual is multiplied by the `inflation` of one less its leverage.
-    fn of_units(
-        directions: &[Vec<f64>],
-        residual: &[f64],
-        leverages: &[f64],
-        inflation: impl Fn(f64) -> f64,
-    ) -> Self {
         let spare = |i: usize| (1.0 - leverages[i]).max(ILL_CONDITIONED);
         let rows = 0..residual.len();
         let scores =
-            |u: &Vec<f64>| rows.clone().map(|i| u[i] * residual[i] * inflation(spare(i))).collect();
+            |u: &Vec<f64>| rows.clone().map(|i| shrink * u[i] * residual[i] / spare(i)).collect();
         let share = |i: usize| directions.iter().map(|u| u[i] * u[i]).sum::<f64>();
         Self::new(
             directions.iter().map(scores).collect(),
             rows.clone().map(|i| (share(i), share(i) / spare(i))),
         )
+    }
+
+    /// For independent rows whose variance is the same within each of some `bands`.
+    pub fn of_bands(
+        directions: &[Vec<f64>],
+        residual: &[f64],
+        leverages: &[f64],
+        bands: &Clusters,
+    ) -> Self {
+        const LEAST_FREEDOM: f64 = 0.5;
+        let (mut scores, mut concentration) = (directions.to_vec(), 0.0);
+        for rows in bands.members() {
+            let total = |term: &dyn Fn(usize) -> f64| rows.iter().map(|&i| term(i)).sum::<f64>();
+            let freedom = total(&|i| 1.0 - leverages[i]).max(LEAST_FREEDOM);
+            let deviation = (total(&|i| residual[i].powi(2)) / freedom).sqrt();
+            scores.iter_mut().for_each(|score| rows.iter().for_each(|&i| score[i] *= deviation));
+            concentration +=
+                total(&|i| directions.iter().map(|u| u[i] * u[i]).sum()).powi(2) / freedom;
+        }
+        Self {
+            freedom: (directions.len() as f64).powi(2) / concentration,
+            ..Self::new(scores, std::iter::empty())
+        }
     }
 
     /// Bell and McCaffrey's CR2.

@@ -5,7 +5,7 @@ use super::filter::{Filter, RestrictedLikelihood, autocorrelation};
 use super::lattice::Lattice;
 use crate::base::distributions::normal_quantile;
 use crate::base::error::Result;
-use crate::linalg::{dot, subtract_projections};
+use crate::linalg::{dot, normalize, subtract_projections};
 
 /// The fall in deviance that independent rows reach in about one data set of 200.
 const CLEAR_GAIN: f64 = 8.0;
@@ -29,11 +29,17 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     let Observed { design, residual, .. } = *observed;
     let rows = design.height();
     let is_ordered = typical_autocorrelation(observed, None).powi(2) * rows as f64 > CLEAR_GAIN;
-    let width = Lattice::find_width(&[residual.to_vec()]);
+    // The columns of a designed experiment repeat, with no bearing on its noise.
+    let mut measured = few_columns(observed);
+    measured.retain(|column| !column[1..].contains(&column[0]));
+    let (of_columns, of_residual) =
+        (Lattice::find_width(&measured), Lattice::find_width(&[residual.to_vec()]));
+    let mut widths: Vec<usize> = of_columns.into_iter().chain(of_residual).collect();
+    widths.dedup();
     if !is_ordered
+        && widths.is_empty()
         && Partials::of(residual).order() < 2
         && !shows_dependence(observed)
-        && width.is_none()
     {
         return Ok(None);
     }
@@ -41,33 +47,70 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     // Filtered columns take little of the dependence out of a residual when the rows far outnumber
     // them, and each likelihood would cost their Gram matrix.
     if (MANY_COLUMNS..rows / 8).contains(&observed.columns.len()) {
-        let (rough, _) = first_order(&likelihood.of_residual(&Filter::Chain(Vec::new()))?, rows)?;
+        let (rough, _) =
+            first_order(&likelihood.of_residual(&Filter::Chain(Vec::new()))?, rows, &[])?;
         likelihood = likelihood.of_residual(&rough)?;
     }
     let white = likelihood.deviance(&Filter::Chain(Vec::new()))?;
-    let (mut filter, mut deviance) = first_order(&likelihood, rows)?;
-    // Columns may show a grid that a residual hides, but may also have a pattern of their own.
-    let mut widths: Vec<usize> =
-        width.into_iter().chain(Lattice::find_width(&few_columns(observed))).collect();
-    widths.dedup();
-    let on_grid = widths.into_iter().map(|width| Lattice::fit(&likelihood, (rows, width)));
-    let on_grid = on_grid.collect::<Result<Vec<_>>>()?;
-    // Schwarz's price decides between the two, because a long autoregression mimics part of a grid.
-    let priced =
-        |(filter, deviance): &(Filter, f64), price: f64| deviance + price * filter.order() as f64;
-    let schwarz = |fit: &(Filter, f64)| priced(fit, (rows as f64).ln());
-    let richer = higher_order(&likelihood, &filter)?.into_iter().chain(on_grid);
-    if let Some(best) = richer.min_by(|a, b| schwarz(a).total_cmp(&schwarz(b)))
-        && priced(&best, AKAIKE) < deviance
-    {
-        (deviance, filter) = (priced(&best, AKAIKE), best.0);
+    let (mut filter, mut deviance) = first_order(&likelihood, rows, &[])?;
+    let mut starts = jumps(&measured);
+    match (!starts.is_empty()).then(|| first_order(&likelihood, rows, &starts)).transpose()? {
+        Some(stacked) if stacked.1 < deviance => (filter, deviance) = stacked,
+        _ => starts.clear(),
     }
-    let needed = if is_ordered { AKAIKE } else { CLEAR_GAIN };
+    // Each candidate comes with the number of parameters that it must pay for. A grid that the
+    // columns show is believed, because its smooth columns take most of the evidence out of a
+    // residual.
+    let mut richer: Vec<(Filter, f64, usize)> = Vec::new();
+    richer.extend(
+        higher_order(&likelihood, &filter, &starts)?
+            .map(|(filter, deviance)| (filter.clone(), deviance, filter.order())),
+    );
+    for width in widths {
+        let (filter, deviance) = Lattice::fit(&likelihood, (rows, width))?;
+        richer.push((
+            filter,
+            deviance,
+            if Some(width) == of_columns { 0 } else { Lattice::PARAMETERS },
+        ));
+    }
+    // Schwarz's price decides among them, because a long autoregression mimics part of a grid.
+    let priced = |fit: &(Filter, f64, usize), price: f64| fit.1 + price * fit.2 as f64;
+    let schwarz = (rows as f64).ln();
+    let best = richer.into_iter().min_by(|a, b| priced(a, schwarz).total_cmp(&priced(b, schwarz)));
+    let best = best.filter(|best| priced(best, AKAIKE) < deviance);
+    let (filter, deviance) = best.map_or((filter, deviance), |best| {
+        let lower = priced(&best, AKAIKE);
+        (best.0, lower)
+    });
+    let needed = if is_ordered || of_columns.is_some() { AKAIKE } else { CLEAR_GAIN };
     Ok((white - deviance > needed).then_some(filter))
 }
 
+/// The rows at which all the columns jump, as they do where one series ends and the next begins.
+fn jumps(columns: &[Vec<f64>]) -> Vec<usize> {
+    const STANDARD_ERRORS: f64 = 3.5;
+    let Some(first) = columns.first() else { return Vec::new() };
+    let mut sizes = vec![0.0; first.len() - 1];
+    for column in columns {
+        let mut steps: Vec<f64> = column.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        normalize(&mut steps);
+        sizes.iter_mut().zip(steps).for_each(|(size, step)| *size += step * step);
+    }
+    let median = *sizes.clone().select_nth_unstable_by(first.len() / 2, f64::total_cmp).1;
+    // Wilson and Hilferty's quantile of chi-squared.
+    let limit =
+        median * (1.0 + STANDARD_ERRORS * (2.0 / (9 * columns.len()) as f64).sqrt()).powi(3);
+    (1..first.len()).filter(|&i| sizes[i - 1] > limit).collect()
+}
+
 /// A first-order autoregression, in white noise if that fits better.
-fn first_order(likelihood: &RestrictedLikelihood, rows: usize) -> Result<(Filter, f64)> {
+fn first_order(
+    likelihood: &RestrictedLikelihood,
+    rows: usize,
+    starts: &[usize],
+) -> Result<(Filter, f64)> {
+    let kalman = |rows, persistence, ratio| kalman(rows, persistence, ratio).afresh_at(starts);
     let (alone, deviance) =
         likelihood.minimize(PERSISTENCE, |at| kalman(rows, at, f64::INFINITY))?;
     let (mut persistence, mut ratio, mut lower) =
@@ -101,6 +144,7 @@ fn kalman(rows: usize, atanh_persistence: f64, log_signal_ratio: f64) -> Filter 
 fn higher_order(
     likelihood: &RestrictedLikelihood,
     start: &Filter,
+    starts: &[usize],
 ) -> Result<Option<(Filter, f64)>> {
     // A fit takes some of the dependence out of its residuals, and a filtered one the least.
     let mut partials = Partials::of(&likelihood.residual(start)?);
@@ -116,10 +160,11 @@ fn higher_order(
             changed
         };
         let now = partials.values[lag - 1].atanh();
-        let (at, lower) = likelihood.minimize((now - 0.5, now + 0.5), |at| with(at).filter())?;
+        let (at, lower) = likelihood
+            .minimize((now - 0.5, now + 0.5), |at| with(at).filter().afresh_at(starts))?;
         (partials, deviance) = (with(at), lower);
     }
-    Ok(Some((partials.filter(), deviance)))
+    Ok(Some((partials.filter().afresh_at(starts), deviance)))
 }
 
 /// Partial autocorrelations, and the lags at which they are clearly not zero.

@@ -1,7 +1,7 @@
 //! Signs that noise is not normal with one variance.
 
 use crate::base::distributions::normal_quantile;
-use crate::linalg::{dot, sum_pairs, vectorized};
+use crate::linalg::{dot, largest_magnitude, sum_pairs, vectorized, widest};
 
 /// Standard errors at which a check raises its alarm. A false one costs a little power; a missed
 /// one leaves a departure too slight to have shown.
@@ -37,11 +37,18 @@ fn association(a: &[f64], b: &[f64]) -> f64 {
 /// show a few wild rows, and their roots a steady trend under heavy tails.
 pub fn follows_shares(residual: &[f64], shares: &[f64]) -> bool {
     // The estimate has fitted part of each row's noise.
-    let squares: Vec<f64> =
-        residual.iter().zip(shares).map(|(e, share)| e * e / (1.0 - share).max(1e-8)).collect();
-    let roots = |values: &[f64]| values.iter().map(|value| value.sqrt()).collect::<Vec<f64>>();
-    association(&squares, shares).max(association(&roots(&squares), &roots(shares)))
-        > alarm(residual)
+    let [mut squares, mut sizes, mut roots] = [(); 3].map(|()| vec![0.0; residual.len()]);
+    let slots = squares.iter_mut().zip(&mut sizes).zip(&mut roots);
+    widest(
+        #[inline(always)]
+        || {
+            for (((square, size), root), (e, share)) in slots.zip(residual.iter().zip(shares)) {
+                *square = e * e / (1.0 - share).max(1e-8);
+                (*size, *root) = (square.sqrt(), share.sqrt());
+            }
+        },
+    );
+    association(&squares, shares).max(association(&sizes, &roots)) > alarm(residual)
 }
 
 /// Whether the noise changes with the centred fitted values, or grows with their size or with the
@@ -75,12 +82,18 @@ pub fn normal_scores(count: usize) -> Vec<f64> {
 /// Each value's score by its rank. Values that differ by rounding share the mean of theirs.
 pub fn ranked(values: &[f64], scores: &[f64]) -> Vec<f64> {
     let tie = 1e-9 * (dot(values, values) / values.len() as f64).sqrt();
-    let mut order: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut ranked, mut rank) = (vec![0.0; values.len()], 0);
-    for tied in order.chunk_by(|a, b| b.0 - a.0 <= tie) {
+    // A value and its row are sorted as one integer, which is several times quicker.
+    let row_bits = values.len().ilog2() + 1;
+    let step =
+        largest_magnitude(values.iter().copied()).max(1e-200) * 2_f64.powi(row_bits as i32 - 62);
+    let mut order: Vec<i64> =
+        values.iter().zip(0..).map(|(value, i)| ((value / step) as i64) << row_bits | i).collect();
+    order.sort_unstable();
+    let row = |key: &i64| (key & ((1 << row_bits) - 1)) as usize;
+    let (mut ranked, mut rank, steps) = (vec![0.0; values.len()], 0, ((tie / step) as i64).max(1));
+    for tied in order.chunk_by(|a, b| (b >> row_bits) - (a >> row_bits) <= steps) {
         let mean = scores[rank..][..tied.len()].iter().sum::<f64>() / tied.len() as f64;
-        tied.iter().for_each(|&(_, i)| ranked[i] = mean);
+        tied.iter().for_each(|key| ranked[row(key)] = mean);
         rank += tied.len();
     }
     ranked

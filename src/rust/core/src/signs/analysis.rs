@@ -1,7 +1,7 @@
 //! One response's models: the search, the noise that it leaves, and the controls for every test.
 
 use super::criterion::Criterion;
-use super::evidence::{Evidence, NOISELESS, Noise};
+use super::evidence::{Evidence, Noise};
 use super::likelihood::Fitted;
 use super::model::Model;
 use super::neighbours::neighbours;
@@ -13,10 +13,7 @@ use crate::data::{Design, Response};
 use crate::family::Outcome;
 use crate::linalg::dot;
 use crate::noise::{Dependence, Observed};
-
-/// A search on dependent rows picks false columns, which hide some of the dependence. So the two
-/// are estimated in turn, this many times at most.
-const MOST_ROUNDS: usize = 3;
+use std::sync::Arc;
 
 pub struct Analysis<'a> {
     pub selector: &'a Selector<'a>,
@@ -28,75 +25,16 @@ pub struct Analysis<'a> {
     pub base: Base,
     /// With one, the selection is on its weighted problem, and `base` only lists the controls.
     pub likelihood: Option<Fitted<'a>>,
-    plain_model: Option<Model>,
+    plain_model: Option<Arc<Model>>,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(selector: &'a Selector<'a>, y: &[f64]) -> Result<Self> {
-        let Selector { ref dictionary, runtime, .. } = *selector;
-        let (design, given) = (&dictionary.design, selector.clusters.as_ref());
+        let design = &selector.dictionary.design;
         let response = design.response(y)?;
-        let mut selection = Selection::new(selector, design.view(), response.clone())?;
-        let mut base = selection.base(selector, None)?;
-        let mut dependence = Dependence { clusters: given.cloned(), ..Dependence::default() };
-        for round in 0..MOST_ROUNDS {
-            let (columns, residual) = (&base.regression.columns, &base.residual);
-            if !(selector.is_robust || selector.kinship.is_some())
-                || dot(residual, residual) <= NOISELESS
-                || base.regression.freedom(design) < 2
-            {
-                break;
-            }
-            let observed = Observed { design, y, response: &response, columns, residual, runtime };
-            let mut found = if dependence.heritability.is_some() || selector.kinship.is_some() {
-                Dependence { clusters: given.cloned(), ..Dependence::default() }
-            } else {
-                Dependence::estimate(
-                    &observed,
-                    given,
-                    &selector.suspects(selection.searched.chosen()),
-                )?
-            };
-            let is_open = round == 0 && (found.filter.is_none() || found.is_serial);
-            let background =
-                is_open.then(|| selector.find_background(&mut selection)).transpose()?.flatten();
-            if (dependence.heritability.is_some() || background.is_some())
-                && selector.can_filter_background()
-            {
-                let kept =
-                    [&dictionary.covariates[..], &selector.beyond_doubt(&selection, round > 0)]
-                        .concat();
-                let sure = Base::new(
-                    design,
-                    &response,
-                    if selector.controls_all { columns } else { &kept },
-                    runtime,
-                )?;
-                let observed = Observed {
-                    columns: &sure.regression.columns,
-                    residual: &sure.residual,
-                    ..observed
-                };
-                found = found.or_relatives(&observed, selector.background_covariance()?, given)?;
-            } else {
-                found.allow_for(background);
-            }
-            let Some(filter) = &found.filter else {
-                dependence = if round == 0 { found } else { dependence };
-                break;
-            };
-            let (filtered, filtered_response) = filter.transform(design, &response, runtime)?;
-            (selection, dependence) =
-                (Selection::new(selector, filtered, filtered_response)?, found);
-            if selector.controls_all || selection.controls.columns == *columns {
-                break;
-            }
-            base = selection.base(selector, Some(&response))?;
-        }
-        if dependence.tested_filter().is_some() {
-            base = selection.base(selector, None)?;
-        }
-        Ok(Self {
+        let mut selection = Selection::new(selector, design.view(), response.clone(), false)?;
+        let (base, dependence) = (selection.base(selector, None)?, selector.given_dependence());
+        let mut analysis = Self {
             selector,
             response,
             dependence,
@@ -104,7 +42,11 @@ impl<'a> Analysis<'a> {
             base,
             likelihood: None,
             plain_model: None,
-        })
+        };
+        if selector.is_robust || selector.kinship.is_some() {
+            analysis.whiten(y)?;
+        }
+        Ok(analysis)
     }
 
     pub fn of_likelihood(selector: &'a Selector<'a>, outcome: &Outcome) -> Result<Self> {
@@ -116,7 +58,7 @@ impl<'a> Analysis<'a> {
         let y = outcome.times.as_ref().map_or(&outcome.y, |times| &times.stop);
         let (response, maximum) = (design.response(y)?, &fitted.maximum);
         let base = Base::new(design, &response, &maximum.columns, runtime)?;
-        let mut dependence = Dependence { clusters: given.cloned(), ..Dependence::default() };
+        let mut dependence = selector.given_dependence();
         if selector.is_robust && !maximum.is_separated {
             let (columns, residual) =
                 (&base.regression.columns, &design.rows().unweigh(&maximum.expansion.scores));
@@ -160,11 +102,11 @@ impl<'a> Analysis<'a> {
 
     /// The best model without components. Those predict y in the tests, but what is reported must
     /// be made of predictors.
-    pub(super) fn plain_model(&mut self) -> Result<&Model> {
+    pub(super) fn plain_model(&mut self) -> Result<Arc<Model>> {
         let Selector { dictionary, criterion, .. } = self.selector;
         let (Selection { space, searched, .. }, limit) =
             (&mut self.selection, dictionary.components.start);
-        let model = match self.plain_model.take() {
+        let mut model = match self.plain_model.take() {
             Some(model) => model,
             None if searched.chosen().iter().any(|&l| l >= limit) => {
                 let freedom = space.design.rows().dimension() - dictionary.covariates.len();
@@ -173,12 +115,14 @@ impl<'a> Analysis<'a> {
                     &Criterion::new(criterion.level, criterion.tests, freedom),
                     limit,
                 )?
+                .into()
             }
             None => searched.clone(),
         };
-        let model = self.plain_model.insert(model);
-        model.open[limit..].fill(false);
-        Ok(model)
+        if model.open[limit..].contains(&true) {
+            Arc::make_mut(&mut model).open[limit..].fill(false);
+        }
+        Ok(self.plain_model.insert(model).clone())
     }
 
     /// Serial noise and a background are tested on the filtered rows, and all other kinds on the

@@ -82,7 +82,7 @@ impl Selector<'_> {
             .transpose()?;
         let whole = widened.as_ref().unwrap_or(controls);
         kept.extend(absent);
-        let refitted = (kept != whole.chosen()).then(|| space.fit(&kept)).transpose()?;
+        let refitted = (kept != whole.chosen()).then(|| space.reduced(whole, &kept)).transpose()?;
         let (model, design) = (refitted.as_ref().unwrap_or(whole), &space.design);
         let residual = || {
             let mut residual =
@@ -129,8 +129,8 @@ impl Selector<'_> {
         let sampled: Vec<usize> =
             outside.iter().copied().step_by(outside.len().div_ceil(SAMPLED)).collect();
         let (mut products, mut spread) = (design.products_with(&sampled, self.runtime)?, 0.0);
+        model.partial_all(&mut products, self.runtime)?;
         for (k, &j) in sampled.iter().enumerate() {
-            model.partial(products.col_mut(k));
             spread += (sum(products.col(k), 2) - own * model.distances[j]) * outside.len() as f64
                 / sampled.len() as f64;
         }

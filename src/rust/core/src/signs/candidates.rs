@@ -3,7 +3,7 @@
 use super::criterion::Criterion;
 use super::model::RESOLUTION;
 use super::space::Space;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::runtime::Runtime;
 use crate::base::tolerances::ALIASED;
 use crate::family::Outcome;
@@ -14,6 +14,12 @@ use crate::solve::{self, Grid, Options, Path, Position, Solver, Stop};
 const POINTS: usize = 14;
 const FIRST_RATIO: f64 = 0.9;
 const LAST_RATIO: f64 = 0.002;
+
+/// A candidate costs the cube of its size. So once this many predictors are found, the search ends
+/// when the lasso has grown by the first factor and they have not grown by the second.
+const MANY: usize = 100;
+const PLATEAU: f64 = 1.25;
+const GROWTH: f64 = 1.02;
 
 /// Coefficients of unit-norm columns. A column may appear twice.
 type Terms = Vec<(usize, f64)>;
@@ -65,32 +71,48 @@ pub fn lasso_models(space: &Space, options: &Options) -> Result<(Vec<Terms>, boo
     Ok((points.map(model).collect(), found.stop == Stop::MaxSize))
 }
 
-/// The predictors of the best-scoring candidate.
+/// The predictors of the best-scoring candidate, and whether the larger models kept giving more.
 pub fn best_candidate(
     space: &Space,
     criterion: &Criterion,
     models: Vec<Terms>,
-) -> Result<Vec<usize>> {
+) -> Result<(Vec<usize>, bool)> {
     // A search cannot tell a model of more than half the rows from a fit to noise.
     let max_size = criterion.max_size().min(criterion.freedom / 2);
     let mut orders: Vec<Vec<usize>> =
         models.into_iter().map(|terms| by_magnitude(terms, space, max_size)).collect();
     orders.dedup();
+    orders.sort_by_key(Vec::len);
     let pool = Pool::new(space, &orders)?;
     let longest = orders.iter().map(Vec::len).max().unwrap_or(0);
     let penalties = criterion.penalties(longest);
 
-    let best = space.runtime.map(orders.iter(), orders.len() * longest.pow(3) / 4, |order| {
+    let best_of = |order: &Vec<usize>| {
         let first = pool.nest(space, order)?;
         let by_magnitude = first.best_prefix(&penalties);
         // No model of these columns fits better than all of them, so the larger ones cannot win.
         let most_penalty = by_magnitude.0 - log_rss(1.0 - dot(&first.gains, &first.gains));
         let mut reordered = first.by_statistic(space.runtime)?;
         reordered.truncate(penalties.partition_point(|&penalty| penalty < most_penalty));
-        Ok([by_magnitude, pool.nest(space, &reordered)?.best_prefix(&penalties)])
-    })?;
-    let lowest = best.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(lowest.map(|(_, chosen)| chosen).unwrap_or_default())
+        let by_statistic = pool.nest(space, &reordered)?.best_prefix(&penalties);
+        Ok::<_, Error>(if by_statistic.0 < by_magnitude.0 { by_statistic } else { by_magnitude })
+    };
+    let (mut best, mut last_grew) = ((f64::INFINITY, Vec::new()), 0);
+    for order in &orders {
+        let found = best_of(order)?;
+        if found.0 < best.0 {
+            last_grew = if found.1.len() as f64 > GROWTH * best.1.len() as f64 {
+                order.len()
+            } else {
+                last_grew
+            };
+            best = found;
+        }
+        if best.1.len() >= MANY && order.len() as f64 > PLATEAU * last_grew as f64 {
+            return Ok((best.1, false));
+        }
+    }
+    Ok((best.1, true))
 }
 
 fn positions(path: &Path) -> impl Iterator<Item = Position> {

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::runtime::{Runtime, cached};
 use crate::data::{Design, Response};
 use crate::linalg::{add_scaled, dot};
-use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Filter, Lattice, Sandwich};
+use crate::noise::{self, ClusterAdjustments, Clusters, Dependence, Filter, Sandwich, Waves};
 use std::sync::OnceLock;
 
 /// The residual sum of squares of a noiseless fit to a unit-norm response.
@@ -39,7 +39,7 @@ pub enum Variance {
     Classical,
     Rows,
     Clusters,
-    Waves,
+    Neighbours,
 }
 
 #[derive(Debug, Clone)]
@@ -245,12 +245,15 @@ impl<'a> Noise<'a> {
                 }
             }
         }
-        if let Some(lattice) = &self.dependence.lattice {
-            let evidence =
-                Evidence::new(coordinates, Variance::Waves, self.by_waves(fit, lattice)?);
-            if evidence.p_value > weakest.p_value {
-                weakest = evidence;
-            }
+        let of_neighbours = match (&self.dependence.waves, &self.dependence.stretches) {
+            (Some(waves), _) => Some(self.by_waves(fit, waves)?),
+            (_, Some(stretches)) => Some(self.by_clusters(fit, stretches)?),
+            _ => None,
+        };
+        let evidence = of_neighbours
+            .map(|sandwich| Evidence::new(coordinates, Variance::Neighbours, sandwich));
+        if let Some(evidence) = evidence.filter(|evidence| evidence.p_value > weakest.p_value) {
+            weakest = evidence;
         }
         let mut shares = vec![0.0; fit.y.len()];
         fit.directions
@@ -293,14 +296,14 @@ impl<'a> Noise<'a> {
         Ok(cached(&self.basis, || self.base.regression.basis(self.design, self.runtime))?)
     }
 
-    fn by_waves(&self, fit: &Fit, lattice: &Lattice) -> Result<Sandwich> {
-        let mut leverages = lattice.leverages(&fit.added);
+    fn by_waves(&self, fit: &Fit, waves: &Waves) -> Result<Sandwich> {
+        let mut leverages = waves.leverages(&fit.added);
         add_scaled(
             &mut leverages,
             1.0,
-            cached(&self.wave_leverages, || Ok(lattice.leverages(self.basis()?)))?,
+            cached(&self.wave_leverages, || Ok(waves.leverages(self.basis()?)))?,
         );
-        Ok(lattice.sandwich(&fit.directions, &fit.residual, &leverages))
+        Ok(waves.sandwich(&fit.directions, &fit.residual, &leverages))
     }
 
     fn by_clusters(&self, fit: &Fit, clusters: &Clusters) -> Result<Sandwich> {

@@ -23,7 +23,7 @@ pub struct Location {
 impl Analysis<'_> {
     pub fn locate(&mut self, coverage: f64) -> Result<Location> {
         let Selector { ref dictionary, ref criterion, runtime, .. } = *self.selector;
-        let (model, space) = (self.plain_model()?.clone(), &mut self.selection.space);
+        let (model, space) = (self.plain_model()?, &mut self.selection.space);
         if criterion.tests == 0 || space.response.scaling.norm == 0.0 {
             return Ok(Location {
                 signs: vec![[0.0; 2]; dictionary.predictors],

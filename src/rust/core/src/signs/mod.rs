@@ -20,6 +20,7 @@ mod space;
 mod terms;
 mod test;
 mod verdict;
+mod whitening;
 
 pub use analysis::Analysis;
 pub use evidence::Evidence;

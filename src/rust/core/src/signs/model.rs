@@ -1,9 +1,10 @@
 //! A least-squares model by inner products, with what any single add, drop or swap would do to it.
 
 use crate::base::error::{Result, ensure_memory};
-use crate::base::runtime::Runtime;
+use crate::base::runtime::{Runtime, blocks};
 use crate::base::tolerances::ALIASED;
 use crate::linalg::{self, Columns, Matrix, add_scaled, dot, scale};
+use ndarray::Axis;
 
 /// For a unit-norm response, sums of squares found by subtraction mean nothing below this.
 pub const RESOLUTION: f64 = 1e-13;
@@ -89,11 +90,33 @@ impl Model {
     }
 
     /// Turns every column's products with a vector into those with its part outside the model.
-    pub fn partial(&self, products: &mut [f64]) {
+    fn partial(&self, products: &mut [f64]) {
         let own: Vec<f64> = self.columns.iter().map(|&j| products[j]).collect();
         own.iter()
             .zip(&self.loadings)
             .for_each(|(product, loadings)| add_scaled(products, -product, loadings));
+    }
+
+    /// `partial` for each column of `products`, with one read of the loadings.
+    pub fn partial_all(&self, products: &mut Matrix, runtime: &Runtime) -> Result<()> {
+        const BAND: usize = 240;
+        if products.is_empty() {
+            return Ok(());
+        }
+        let own =
+            linalg::submatrix(products, &self.columns, &(0..products.ncols()).collect::<Vec<_>>())?;
+        let work = products.len() * self.columns.len() / 4;
+        let bands = products.axis_chunks_iter_mut(Axis(0), BAND).zip(blocks(self.open.len(), BAND));
+        runtime.map(bands, work, |(band, rows)| {
+            let mut loadings = linalg::zeros(rows.len(), self.columns.len())?;
+            self.loadings
+                .iter()
+                .enumerate()
+                .for_each(|(k, all)| loadings.col_mut(k).copy_from_slice(&all[rows.clone()]));
+            linalg::add_product(band, -1.0, loadings.view(), own.view());
+            Ok(())
+        })?;
+        Ok(())
     }
 
     /// Takes column `l`'s products with every column.
@@ -241,7 +264,8 @@ impl Model {
         }
     }
 
-    /// The loadings on the member at position `k`, its squared distance from the others, and its coefficient.
+    /// The loadings on the member at position `k`, its squared distance from the others, and its
+    /// coefficient.
     fn released(&self, k: Option<usize>) -> (&[f64], f64, f64) {
         k.map_or((&self.distances, 0.0, 0.0), |k| {
             (&self.loadings[k], self.inflation(k).recip(), self.coefficients[k])

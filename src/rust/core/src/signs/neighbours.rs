@@ -19,6 +19,12 @@ const MOST_ROUNDS: usize = 8;
 /// More rows only show neighbours correlated by under 0.06. An effect that the search has missed
 /// cannot move a t statistic by more than a quarter through those.
 const MOST_FREEDOM: usize = 4000;
+/// A column that is the same on most rows has chance correlations as large as they would be on
+/// about this many times the others. Those predict it no better than noise does, and would cost it
+/// most of its power.
+const ROWS_PER_UNUSUAL: usize = 4;
+/// Those rows are rounded up to `MOST_FREEDOM`, halved up to this many times.
+const MOST_HALVINGS: usize = 5;
 
 /// One column's regression on others, given the model's.
 struct Search {
@@ -28,6 +34,8 @@ struct Search {
     /// The same with what the `found` columns leave of that part, whose squared norm is `rss`.
     remaining: Vec<f64>,
     rss: f64,
+    /// Its place among the searcher's `criteria`.
+    halvings: usize,
     excluded: Vec<usize>,
     pool: Vec<usize>,
     found: Vec<(usize, f64)>,
@@ -37,8 +45,8 @@ struct Search {
 struct Searcher<'a> {
     space: &'a Space<'a>,
     model: &'a Model,
-    criterion: Criterion,
-    strict: Criterion,
+    /// The lenient and the strict one, for fewer and fewer rows.
+    criteria: Vec<[Criterion; 2]>,
 }
 
 /// For each of the `columns`, those outside the `model` that predict it, the strongest first.
@@ -51,12 +59,15 @@ pub fn neighbours(
     if tests == 0 || freedom < 4 {
         return Ok(vec![Vec::new(); columns.len()]);
     }
-    let [criterion, strict] =
-        [LEVEL, STRICT_LEVEL].map(|level| Criterion::new(level, tests, freedom.min(MOST_FREEDOM)));
-    let searcher = Searcher { space, model, criterion, strict };
+    let criteria = |halvings: usize| {
+        [LEVEL, STRICT_LEVEL]
+            .map(|level| Criterion::new(level, tests, freedom.min(MOST_FREEDOM >> halvings)))
+    };
+    let searcher = Searcher { space, model, criteria: (0..=MOST_HALVINGS).map(criteria).collect() };
     let outsiders: Vec<usize> =
         columns.iter().copied().filter(|&j| model.position(j).is_none()).collect();
-    let products = space.design.products_with(&outsiders, runtime)?;
+    let mut products = space.design.products_with(&outsiders, runtime)?;
+    model.partial_all(&mut products, runtime)?;
     let mut of_outsiders = (0..outsiders.len()).map(|k| products.col(k));
     let mut searches: Vec<Search> =
         columns.iter().map(|&j| searcher.start(j, &mut of_outsiders)).collect();
@@ -70,10 +81,11 @@ pub fn neighbours(
         if open.is_empty() || round == MOST_ROUNDS {
             break;
         }
-        let fits = searcher.products_with_fits(&open)?;
-        open.iter_mut()
-            .enumerate()
-            .for_each(|(k, search)| searcher.update(search, fits.col(k).to_vec()));
+        let found: Vec<Vec<(usize, f64)>> =
+            open.iter().map(|search| search.found.clone()).collect();
+        let mut fits = space.design.products_with_combinations(&found, runtime)?;
+        model.partial_all(&mut fits, runtime)?;
+        open.iter_mut().enumerate().for_each(|(k, search)| search.update(fits.col(k)));
     }
     Ok(searches.iter().map(|search| search.found.iter().map(|&(l, _)| l).collect()).collect())
 }
@@ -83,14 +95,12 @@ impl Searcher<'_> {
         let (model, position) = (self.model, self.model.position(j));
         let (mut correlations, length) = match position {
             Some(k) => (model.loadings[k].clone(), model.inflation(k)),
-            None => {
-                let mut products = of_outsiders.next().unwrap_or_default().to_vec();
-                model.partial(&mut products);
-                (products, model.distances[j])
-            }
+            None => (of_outsiders.next().unwrap_or_default().to_vec(), model.distances[j]),
         };
         scale(&mut correlations, length.max(ALIASED).sqrt().recip());
+        let rows = ROWS_PER_UNUSUAL * self.space.dictionary.design.unusual_rows(j).max(1);
         Search {
+            halvings: ((MOST_FREEDOM / rows).max(1).ilog2() as usize).min(MOST_HALVINGS),
             remaining: correlations.clone(),
             correlations,
             is_member: position.is_some(),
@@ -105,12 +115,30 @@ impl Searcher<'_> {
     /// Adds the most promising columns to the pool, and chooses afresh within it.
     fn extend(&self, search: &mut Search) -> Result<()> {
         let (model, own) = (self.model, f64::from(search.is_member));
-        let distance = |l: usize| model.distances[l] + own * search.correlations[l].powi(2);
-        let mut gains: Vec<f64> = (0..model.open.len())
-            .map(|l| f64::from(model.open[l]) * Model::gain(search.remaining[l], distance(l)))
-            .collect();
+        let mut gains = vec![0.0; model.open.len()];
+        let columns = search
+            .remaining
+            .iter()
+            .zip(&search.correlations)
+            .zip(&model.distances)
+            .zip(&model.open);
+        linalg::widest(
+            #[inline(always)]
+            || {
+                for (gain, (((&remaining, along), distance), &open)) in
+                    gains.iter_mut().zip(columns)
+                {
+                    *gain = if open {
+                        Model::gain(remaining, distance + own * along * along)
+                    } else {
+                        0.0
+                    };
+                }
+            },
+        );
         search.excluded.iter().chain(&search.pool).for_each(|&l| gains[l] = 0.0);
-        let (price, largest) = (self.criterion.penalties(1)[1], linalg::largest(&gains));
+        let (price, largest) =
+            (self.criteria[search.halvings][0].penalties(1)[1], linalg::largest(&gains));
         let is_promising = -(-largest / search.rss).max(-1.0).ln_1p() > price;
         if !is_promising || search.rss <= ALIASED {
             search.is_done = true;
@@ -150,15 +178,12 @@ impl Searcher<'_> {
 
     /// Goes forward through the whole pool, because the parts of a total only show together.
     fn choose(&self, search: &Search) -> Result<Model> {
+        let [criterion, strict] = &self.criteria[search.halvings];
         let (gram, count) = (self.partial_gram(search)?, search.pool.len());
         let correlations = search.pool.iter().map(|&l| search.correlations[l]).collect();
-        let empty = Model::empty(
-            correlations,
-            gram.diag().to_vec(),
-            vec![true; count],
-            self.criterion.freedom,
-        );
-        let penalties = self.criterion.penalties(count.min(self.criterion.freedom / 2));
+        let empty =
+            Model::empty(correlations, gram.diag().to_vec(), vec![true; count], criterion.freedom);
+        let penalties = criterion.penalties(count.min(criterion.freedom / 2));
         let score = |model: &Model| {
             penalties
                 .get(model.size())
@@ -178,40 +203,22 @@ impl Searcher<'_> {
                 best = model.clone();
             }
         }
-        improve(&mut best, &self.criterion, |l| Ok(gram.col(l).to_vec()))?;
+        improve(&mut best, criterion, |l| Ok(gram.col(l).to_vec()))?;
         // Faint neighbours must together make up for what one of them lacks.
         let mut clear = best.clone();
-        improve(&mut clear, &self.strict, |l| Ok(gram.col(l).to_vec()))?;
-        let lack = self.strict.penalties(1)[1] - self.criterion.penalties(1)[1];
+        improve(&mut clear, strict, |l| Ok(gram.col(l).to_vec()))?;
+        let lack = strict.penalties(1)[1] - criterion.penalties(1)[1];
         Ok(if score(&best) + lack < score(&clear) { best } else { clear })
     }
+}
 
-    /// Every column's product with each search's combination of neighbours.
-    fn products_with_fits(&self, searches: &[&mut Search]) -> Result<Matrix> {
-        let design = &self.space.design;
-        let gram = design.known_gram();
-        let mut fits = linalg::zeros(gram.map_or(design.height(), Matrix::nrows), searches.len())?;
-        for (k, search) in searches.iter().enumerate() {
-            match gram {
-                Some(gram) => search
-                    .found
-                    .iter()
-                    .for_each(|&(l, b)| add_scaled(fits.col_mut(k), b, gram.col(l))),
-                None => design.combine(search.found.iter().copied(), fits.col_mut(k)),
-            }
-        }
-        if gram.is_some() { Ok(fits) } else { design.products(&fits, self.space.runtime) }
-    }
-
-    fn update(&self, search: &mut Search, mut products: Vec<f64>) {
-        self.model.partial(&mut products);
+impl Search {
+    /// Takes every column's product with the `found` columns' fit, outside the model.
+    fn update(&mut self, products: &[f64]) {
         let (along, coefficients): (Vec<f64>, Vec<f64>) =
-            search.found.iter().map(|&(l, b)| (search.correlations[l], b)).unzip();
-        search.remaining.clone_from(&search.correlations);
-        scale(
-            &mut search.remaining,
-            1.0 - f64::from(search.is_member) * dot(&along, &coefficients),
-        );
-        add_scaled(&mut search.remaining, -1.0, &products);
+            self.found.iter().map(|&(l, b)| (self.correlations[l], b)).unzip();
+        self.remaining.clone_from(&self.correlations);
+        scale(&mut self.remaining, 1.0 - f64::from(self.is_member) * dot(&along, &coefficients));
+        add_scaled(&mut self.remaining, -1.0, products);
     }
 }

@@ -29,12 +29,15 @@ pub fn best_model(space: &mut Space, criterion: &Criterion, limit: usize) -> Res
             ..Options::LASSO
         };
         let (models, is_cut) = lasso_models(space, &options)?;
-        let start = best_candidate(space, criterion, models)?;
+        let (start, is_growing) = best_candidate(space, criterion, models)?;
+        let is_cut = is_cut && is_growing;
         // The lasso needs about three columns for each true one.
         let crowded = |size: usize| is_cut && size > reach / 3;
         if !crowded(start.len()) {
             let model = improved(space, criterion, &start, limit)?;
-            let affordable = is_cut && space.design.stored() * reach < AFFORDABLE;
+            let affordable = is_cut
+                && !space.is_background_filtered
+                && space.design.stored() * reach < AFFORDABLE;
             if !(crowded(model.size()) || (affordable && hides_more(space, &model, reach)?)) {
                 return Ok(model);
             }

@@ -7,6 +7,7 @@ use super::{Selector, search};
 use crate::base::distributions::{f_tail, holm};
 use crate::base::error::Result;
 use crate::data::{Design, Response};
+use std::sync::Arc;
 
 /// A principal component is controlled for on this slight a sign that it bears on the response.
 const COMPONENT_STATISTIC: f64 = 2.0;
@@ -15,9 +16,9 @@ const COMPONENT_STATISTIC: f64 = 2.0;
 pub struct Selection<'a> {
     pub space: Space<'a>,
     /// The search's own model, which may hold reference levels and components.
-    pub searched: Model,
+    pub searched: Arc<Model>,
     /// The whole terms of that model, and the components that bear on the response.
-    pub controls: Model,
+    pub controls: Arc<Model>,
     /// Least squares on every predictor, if that is possible.
     full: Option<Base>,
 }
@@ -34,14 +35,16 @@ impl<'a> Selection<'a> {
         selector: &'a Selector<'a>,
         mut design: Design<'a>,
         response: Response,
+        is_background_filtered: bool,
     ) -> Result<Self> {
         let Selector { ref dictionary, ref criterion, runtime, .. } = *selector;
         let mut full = None;
-        if selector.fits_all {
+        if selector.controls_all || (selector.fits_all && !is_background_filtered) {
             design.hold_gram(runtime)?;
             full = Some(Base::new(&design, &response, &selector.all_columns(), runtime)?);
         }
         let mut space = Space::new(dictionary, design, response, runtime)?;
+        space.is_background_filtered = is_background_filtered;
         let width = space.design.width();
         // Many effects of one size hide from a search, but not from the full model.
         let p_values = full
@@ -82,7 +85,8 @@ impl<'a> Selection<'a> {
         listed.extend(dictionary.components.clone().filter(bears));
         let is_same = listed.len() == searched.size()
             && listed.iter().all(|&j| searched.position(j).is_some());
-        let controls = if is_same { searched.clone() } else { space.fit(&listed)? };
+        let searched = Arc::new(searched);
+        let controls = if is_same { searched.clone() } else { space.fit(&listed)?.into() };
         Ok(Self { space, searched, controls, full })
     }
 

@@ -15,6 +15,8 @@ pub struct Space<'a> {
     pub response: Response,
     pub correlations: Vec<f64>,
     pub runtime: &'a Runtime,
+    /// Whether the rows are filtered for many tiny effects, which a search then need not look for.
+    pub is_background_filtered: bool,
     known: HashMap<usize, Vec<f64>>,
 }
 
@@ -26,7 +28,15 @@ impl<'a> Space<'a> {
         runtime: &'a Runtime,
     ) -> Result<Self> {
         let correlations = design.correlations(&response.values, runtime)?;
-        Ok(Self { dictionary, design, response, correlations, runtime, known: HashMap::new() })
+        Ok(Self {
+            dictionary,
+            design,
+            response,
+            correlations,
+            runtime,
+            is_background_filtered: false,
+            known: HashMap::new(),
+        })
     }
 
     /// Computes the products of these columns together, which is quicker than one by one.
@@ -57,6 +67,22 @@ impl<'a> Space<'a> {
         let products = linalg::from_fn(listed.len(), size, |a, k| known[k][listed[a]])?;
         linalg::add_product(gram.view_mut(), -1.0, loadings.view(), products.t());
         Ok(gram)
+    }
+
+    /// `fit` for some of a `model`'s own columns.
+    pub fn reduced(&mut self, model: &Model, kept: &[usize]) -> Result<Model> {
+        // A removal reads all the loadings, where a fit is a matrix product.
+        const REMOVALS_PER_FIT: usize = 12;
+        if REMOVALS_PER_FIT * model.size().saturating_sub(kept.len()) > model.size() {
+            return self.fit(kept);
+        }
+        let mut reduced = model.clone();
+        model
+            .positions()
+            .rev()
+            .filter(|&k| !kept.contains(&model.columns[k]))
+            .for_each(|k| reduced.remove(k));
+        Ok(reduced)
     }
 
     /// The model of the covariates and the `chosen` columns.

@@ -73,7 +73,7 @@ impl Analysis<'_> {
     /// A predictor that is not confirmed may belong to one of the `groups`.
     pub fn recover(&mut self, groups: &[Group]) -> Result<Recovery> {
         let Selector { ref dictionary, ref criterion, .. } = *self.selector;
-        let model = self.plain_model()?.clone();
+        let model = self.plain_model()?;
         let mut chosen =
             dictionary.whole_terms(&[self.selection.controls.chosen(), model.chosen()].concat());
         let unrepresented = groups

@@ -213,11 +213,11 @@ impl<'a> Fitted<'a> {
                 Variance::Clusters,
                 Sandwich::of_clusters(&directions, &residual, clusters, adjustments),
             ))
-        } else if let Some(lattice) = &dependence.lattice {
+        } else if let Some(waves) = &dependence.waves {
             let leverages = cached(&alternative.leverages, || {
-                Ok(lattice.leverages(&regression.basis(design, runtime)?))
+                Ok(waves.leverages(&regression.basis(design, runtime)?))
             })?;
-            Some((Variance::Waves, lattice.sandwich(&directions, &residual, leverages)))
+            Some((Variance::Neighbours, waves.sandwich(&directions, &residual, leverages)))
         } else if by_rows {
             let leverages =
                 cached(&alternative.leverages, || regression.leverages(design, runtime))?;

@@ -15,7 +15,8 @@ type Block = [f64; BLOCK];
 
 #[derive(Clone, Default)]
 pub struct Choices {
-    /// Each column's product with the residual and squared distance from the span, without the slot.
+    /// Each column's product with the residual and squared distance from the span, without the
+    /// slot.
     correlations: Vec<f64>,
     distances: Vec<f64>,
     gains: Vec<f64>,

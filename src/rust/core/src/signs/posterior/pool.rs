@@ -103,7 +103,7 @@ impl Pool {
         pool.settled = settled.iter().map(|&k| model.columns[k]).collect();
         pool.columns = likeliest(space, model, &outlook);
         pool.columns.retain(|j| !pool.settled.contains(j));
-        let covariates = space.fit(&pool.settled)?;
+        let covariates = space.reduced(model, &pool.settled)?;
         pool.freedom = covariates.freedom as f64;
         pool.gram = space.partial_gram(&covariates, &pool.columns)?;
         pool.correlations = pool

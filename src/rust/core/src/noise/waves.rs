@@ -1,0 +1,83 @@
+//! Cosines over a grid. Noise that depends only on how far apart rows are is nearly
+//! independent from wave to wave, whatever its form.
+
+use super::{Clusters, Sandwich};
+use crate::base::error::Result;
+use crate::linalg::{self, Matrix, add_product};
+use ndarray::{ArrayViewMut2, ShapeBuilder};
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Waves {
+    /// The length of a line, and the number of lines.
+    pub sides: [usize; 2],
+    /// Along a line, and across the lines.
+    cosines: Arc<[Matrix; 2]>,
+}
+
+impl Waves {
+    pub fn new(width: usize, lines: usize) -> Result<Self> {
+        Ok(Self { sides: [width, lines], cosines: Arc::new([cosines(width)?, cosines(lines)?]) })
+    }
+
+    /// From cells to waves if `forwards`, and otherwise back.
+    pub fn rotate(&self, values: &mut [f64], forwards: bool) {
+        let mut grid =
+            ArrayViewMut2::from_shape(self.sides.f(), values).expect("a value for each cell");
+        let mut half = Matrix::zeros(self.sides.f());
+        let [along, across] =
+            self.cosines.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
+        add_product(half.view_mut(), 1.0, along.t(), grid.view());
+        grid.fill(0.0);
+        add_product(grid, 1.0, half.view(), across);
+    }
+
+    fn of(&self, values: &[f64]) -> Vec<f64> {
+        let mut waves = values.to_vec();
+
+        self.rotate(&mut waves, true);
+        waves
+    }
+
+    /// Each wave's leverage in an orthonormal `basis`.
+    pub fn leverages(&self, basis: &[Vec<f64>]) -> Vec<f64> {
+        let mut leverages = vec![0.0; self.sides.iter().product()];
+        for unit in basis {
+            leverages.iter_mut().zip(self.of(unit)).for_each(|(sum, q)| *sum += q * q);
+        }
+        leverages
+    }
+
+    /// The sandwich over bands of half an octave. A smooth column lies in the few longest waves,
+    /// and only those can tell its variance.
+    pub fn sandwich(
+        &self,
+        directions: &[Vec<f64>],
+        residual: &[f64],
+        leverages: &[f64],
+    ) -> Sandwich {
+        let [width, _] = self.sides;
+        let band = |i: usize| {
+            let counts = [i % width, i / width];
+            // The constant's wave has no residual, so it joins its neighbours.
+            counts.iter().any(|&k| k > 1).then(|| counts.map(|k| (k * k).checked_ilog2()))
+        };
+        let directions: Vec<Vec<f64>> =
+            directions.iter().map(|direction| self.of(direction)).collect();
+        let bands = Clusters::new((0..leverages.len()).map(band));
+        let sandwich = Sandwich::of_bands(&directions, &self.of(residual), leverages, &bands);
+        // A filter leans on the waves that happen to be quiet. By Kenward and Roger's first-order
+        // term that adds 2/df to the variance, and takes as much from its estimate.
+        Sandwich { variance: sandwich.variance * (1.0 + 4.0 / sandwich.freedom), ..sandwich }
+    }
+}
+
+/// Orthonormal.
+fn cosines(count: usize) -> Result<Matrix> {
+    let entry = |i: usize, k: usize| {
+        let height = (if k == 0 { 1.0 } else { 2.0 } / count as f64).sqrt();
+        height * (PI * k as f64 * (i as f64 + 0.5) / count as f64).cos()
+    };
+    linalg::from_fn(count, count, entry)
+}
