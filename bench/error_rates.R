@@ -15,6 +15,8 @@ untold <- function(scenario) function() replace(scenario(), "cluster", NULL)
 scenarios$dependent_rows$clusters_untold <- untold(scenarios$dependent_rows$clusters)
 scenarios$fresh_outcomes <- fresh_outcomes
 if (method != "refit") scenarios[c("other_outcomes", "fresh_outcomes")] <- NULL
+# The thresholded methods take no weights.
+if (method != "refit") scenarios$unequal_noise$sampling_weights <- NULL
 cases <- unlist(c(scenarios, list(real = real_tables, fresh = fresh)))
 
 # Holm's method on lm() with HC3 errors, where that can run. For other outcomes, Bonferroni's on

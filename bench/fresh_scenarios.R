@@ -43,10 +43,11 @@ fresh <- list(
     x <- stats::model.matrix(~ .^2, expand.grid(rep(list(c(-1, 1)), 6)))[, -1]
     linear(x, leading(21, 0.6, -0.6, 0.6, 0, 0, 0.6))
   },
-  survey_sites = function() {
-    distances <- as.matrix(dist(matrix(runif(400), 200)))
-    field <- \(p) crossprod(chol(exp(-(distances / 0.15)^1.5)), normal(200, p))
-    linear(field(8), leading(8, 0.8), drop(field(1)), kinship = exp(-distances / 0.2))
+  related_species = function() {
+    distances <- as.matrix(stats::cophenetic(stats::hclust(dist(normal(150, 4)), "average")))
+    distances <- distances / max(distances)
+    traits <- \(p) crossprod(chol(exp(-3 * distances) + diag(0.05, 150)), normal(150, p))
+    linear(traits(8), leading(8, 0.7, -0.7), drop(traits(1)), kinship = 1 - distances)
   },
   sparse_words = function() {
     x <- matrix(rpois(600 * 1500, rep(runif(1500, 0.01, 0.06), each = 600)), 600)

@@ -183,6 +183,16 @@ scenarios <- list(
       years <- function(p) replicate(p, as.vector(chained(40, 8, 0.8)))
       linear(years(12), leading(12, 0.5, -0.5), drop(years(1)) + rnorm(320) / 2)
     },
+    survey_sites = function() {
+      distances <- as.matrix(dist(matrix(runif(400), 200)))
+      field <- \(p) crossprod(chol(exp(-(distances / 0.15)^1.5)), normal(200, p))
+      linear(field(8), leading(8, 0.8), drop(field(1)), kinship = exp(-distances / 0.2))
+    },
+    river_stations = function() {
+      distances <- as.matrix(dist(runif(200)))
+      along <- \(p) crossprod(chol(exp(-distances / 0.05)), normal(200, p))
+      linear(along(8), leading(8, 0.8), drop(along(1)), kinship = exp(-(distances / 0.1)^2))
+    },
     siblings = function() siblings(200, 600, 3, 1.2)
   ),
   other_outcomes = list(

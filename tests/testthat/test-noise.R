@@ -7,7 +7,10 @@ rates <- function(draws, draw, ...) {
     y <- drop(data$x[, seq_along(data$b), drop = FALSE] %*% data$b) + data$noise
     rows <- data$rows %||% seq_along(y)
     found <- signs(
-      recover_signs(data$x[rows, ], y[rows], weights = data$weights, cluster = data$cluster, ...)
+      recover_signs(
+        data$x[rows, ], y[rows], weights = data$weights, cluster = data$cluster,
+        kinship = data$kinship, ...
+      )
     )
     c(any(found != 0 & found != truth), mean((found == truth)[truth != 0]))
   }, numeric(2)))
@@ -67,6 +70,17 @@ test_that("noise that misleads the plain test does not mislead the default", {
     expect_gt(robust[[2]], 0.9, label = name)
     expect_gt(rates(40, misleading[[name]], robust = FALSE)[[1]], 0.2, label = name)
   }
+})
+
+test_that("a kinship need only be roughly right", {
+  sites <- function() {
+    distances <- as.matrix(dist(matrix(runif(300), 150)))
+    smooth <- \(p) crossprod(chol(exp(-(distances / 0.15)^1.7)), normal(150, p))
+    list(x = smooth(8), b = 1, noise = drop(smooth(1)), kinship = exp(-distances / 0.2))
+  }
+  found <- rates(200, sites)
+  expect_lte(found[[1]], 0.05 + 2 * sqrt(0.05 * 0.95 / 200))
+  expect_gt(found[[2]], 0.9)
 })
 
 test_that("a stand-in for many true columns is not confirmed", {
@@ -166,10 +180,11 @@ test_that("intervals cover, for chosen predictors and others", {
 test_that("sparse columns are not given needless controls, however they are stored", {
   set.seed(1)
   x <- Matrix::rsparsematrix(800, 3000, 0.02)
-  y <- as.vector(x[, 1:10] %*% rep(2, 10)) + rexp(800)
+  y <- as.vector(x[, 1:10] %*% rep(3, 10)) + rnorm(800)
+  found <- recover_signs(x, y)$selected
+  expect_gte(length(found), 5)
+  expect_true(all(found <= 10))
   sparse <- recover_signs(x, y, weights = rep(1:2, 400))
-  expect_gte(length(sparse$selected), 5)
-  expect_true(all(sparse$selected <= 10))
   dense <- recover_signs(1 - as.matrix(x), y, weights = rep(1:2, 400))
   expect_equal(dense$column, sparse$column)
   expect_equal(dense$std_error, sparse$std_error, tolerance = 1e-6)

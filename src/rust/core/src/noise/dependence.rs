@@ -40,7 +40,7 @@ pub struct Dependence {
     pub filter: Option<Filter>,
     /// Whether neighbouring rows share noise.
     pub is_serial: bool,
-    /// If they lie on a grid, tests take these as independent.
+    /// If they lie on a grid, or their kinship is given, tests take these as independent.
     pub waves: Option<Waves>,
     /// If they lie on a line, tests may take these stretches of the filtered rows as independent.
     /// That allows for what a filter gets wrong.

@@ -53,7 +53,7 @@ impl Lattice {
         likelihood: &RestrictedLikelihood,
         (rows, width): (usize, usize),
     ) -> Result<(Filter, f64)> {
-        let lattice = Self(Waves::new(width, rows / width)?);
+        let lattice = Self(Waves::of_grid(width, rows / width)?);
         let by_wave = likelihood.rotated(|values| lattice.0.rotate(values, true));
         let (mut parameters, mut deviance) = (START, f64::INFINITY);
         for _ in 0..MOST_ROUNDS {

@@ -1,9 +1,10 @@
-//! Cosines over a grid. Noise that depends only on how far apart rows are is nearly
-//! independent from wave to wave, whatever its form.
+//! Cosines over a grid, or the eigenvectors of a kinship. Noise that depends only on how far apart
+//! rows are is nearly independent from wave to wave, whatever its form.
 
-use super::{Clusters, Sandwich};
+use super::{Clusters, Filter, Sandwich};
 use crate::base::error::Result;
-use crate::linalg::{self, Matrix, add_product};
+use crate::data::Rows;
+use crate::linalg::{self, Columns, Matrix, add_product, normalize};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -13,12 +14,40 @@ pub struct Waves {
     /// The length of a line, and the number of lines.
     pub sides: [usize; 2],
     /// Along a line, and across the lines.
-    cosines: Arc<[Matrix; 2]>,
+    axes: Arc<[Matrix; 2]>,
 }
 
 impl Waves {
-    pub fn new(width: usize, lines: usize) -> Result<Self> {
-        Ok(Self { sides: [width, lines], cosines: Arc::new([cosines(width)?, cosines(lines)?]) })
+    pub fn of_grid(width: usize, lines: usize) -> Result<Self> {
+        Ok(Self { sides: [width, lines], axes: Arc::new([cosines(width)?, cosines(lines)?]) })
+    }
+
+    /// The eigenvectors of a rough kernel in the kinship's own distance, because a smooth kinship
+    /// has too low a rank to put its short waves in order. The longest come first.
+    pub fn eigenvectors(kinship: &Matrix) -> Result<Matrix> {
+        let distance = |i: usize, j: usize| {
+            (kinship[(i, i)] + kinship[(j, j)] - 2.0 * kinship[(i, j)]).max(0.0).sqrt()
+        };
+        let mut kernel = linalg::from_fn(kinship.nrows(), kinship.ncols(), distance)?;
+        let mean = (kernel.sum() / kernel.len() as f64).max(f64::MIN_POSITIVE);
+        kernel.mapv_inplace(|distance| (-distance / mean).exp());
+        Ok(linalg::symmetric_eigen(&kernel)?.1)
+    }
+
+    /// A kinship's `eigenvectors`, as a design's filtered rows see them.
+    pub fn of_kinship(eigenvectors: &Matrix, filter: &Filter, rows: &Rows) -> Result<Self> {
+        let (mut waves, size) = (eigenvectors.clone(), rows.count);
+        filter.apply_to_columns(&mut waves);
+        // `Filter::transform` turns round the rows on which the constant is negative.
+        let mut constant = rows.constant().unwrap_or_default();
+        if rows.intercept {
+            filter.apply(&mut constant);
+        }
+        for k in 0..size {
+            waves.col_mut(k).iter_mut().zip(&constant).for_each(|(value, c)| *value *= c.signum());
+            normalize(waves.col_mut(k));
+        }
+        Ok(Self { sides: [size, 1], axes: Arc::new([waves, cosines(1)?]) })
     }
 
     /// From cells to waves if `forwards`, and otherwise back.
@@ -27,7 +56,7 @@ impl Waves {
             ArrayViewMut2::from_shape(self.sides.f(), values).expect("a value for each cell");
         let mut half = Matrix::zeros(self.sides.f());
         let [along, across] =
-            self.cosines.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
+            self.axes.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
         add_product(half.view_mut(), 1.0, along.t(), grid.view());
         grid.fill(0.0);
         add_product(grid, 1.0, half.view(), across);

@@ -100,6 +100,7 @@ pub struct Selector<'a> {
     kinship: Option<Arc<Matrix>>,
     seeks_background: bool,
     covariance: OnceLock<Matrix>,
+    eigenvectors: OnceLock<Matrix>,
     runtime: &'a Runtime,
 }
 
@@ -147,6 +148,7 @@ impl<'a> Selector<'a> {
             kinship,
             seeks_background: seeks_background && is_robust && !controls_all,
             covariance: OnceLock::new(),
+            eigenvectors: OnceLock::new(),
             runtime,
         })
     }

@@ -7,8 +7,9 @@ use super::evidence::NOISELESS;
 use super::selection::Selection;
 use super::test::Base;
 use crate::base::error::Result;
+use crate::base::runtime::cached;
 use crate::linalg::dot;
-use crate::noise::{Dependence, Observed};
+use crate::noise::{Dependence, Observed, Waves};
 
 const MOST_ROUNDS: usize = 3;
 
@@ -56,6 +57,20 @@ impl Analysis<'_> {
         }
         if self.dependence.tested_filter().is_some() {
             self.base = self.selection.base(selector, None)?;
+        }
+        // The caller's kinship may fall with distance in another way than the noise's correlation
+        // does.
+        if let Some(filter) = self
+            .dependence
+            .tested_filter()
+            .filter(|_| selector.kinship.is_some() && selector.is_robust)
+        {
+            let find = || Waves::eigenvectors(selector.background_covariance()?);
+            self.dependence.waves = Some(Waves::of_kinship(
+                cached(&selector.eigenvectors, find)?,
+                filter,
+                design.rows(),
+            )?);
         }
         Ok(())
     }
