@@ -4,8 +4,8 @@ use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::data::{Column, Design, Response};
 use crate::linalg::dot;
-use crate::solve::{self, Options, Position};
-use crate::tune::generalized_cv;
+use crate::solve::{self, Options};
+use crate::tune::GeneralizedCv;
 use std::cmp::Ordering;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,20 +51,22 @@ fn reweighted_coefficients(
     dimension: usize,
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
+    // The score can rise at first, so the search goes a third of the way, within these bounds.
     const LEAST_REACH: usize = 48;
-    let fit = |penalty_factors: Option<&[f64]>, reach: usize| -> Result<Vec<f64>> {
-        let options = Options { penalty_factors, ..Options::LASSO };
-        let (path, knot) = generalized_cv(pairs, response, &options, (dimension, reach), runtime)?;
-        Ok(path.knots().coefficients(Position::at(knot), pairs.width()))
+    const MOST_REACH: usize = 300;
+    let validation =
+        GeneralizedCv { design: &pairs.for_many_fits(runtime)?, response, dimension, runtime };
+    let fit = |penalty_factors: Option<&[f64]>, reach: usize| {
+        validation.fit(&Options { penalty_factors, ..Options::LASSO }, reach)
     };
-    let first = fit(None, (pairs.width() / 3).max(LEAST_REACH))?;
+    let first = fit(None, (pairs.width() / 3).clamp(LEAST_REACH, MOST_REACH))?;
     let total: f64 = first.iter().map(|b| b.abs()).sum();
     if total == 0.0 {
         return Ok(first);
     }
     let typical = dot(&first, &first) / total;
     let factors: Vec<f64> = first.iter().map(|b| (b.abs() + typical).recip()).collect();
-    fit(Some(&factors), (3 * first.iter().filter(|&&b| b != 0.0).count() / 2).max(LEAST_REACH))
+    fit(Some(&factors), first.iter().filter(|&&b| b != 0.0).count().max(LEAST_REACH))
 }
 
 impl Comparison {

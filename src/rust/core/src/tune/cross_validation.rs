@@ -128,7 +128,7 @@ impl CrossValidation<'_> {
         let judge =
             Judge { design, outcome, measure, unit: if norm > 0.0 { norm } else { 1.0 }, runtime };
         let whole_path = path.as_ref().filter(|path| path.stop != Stop::MaxSize);
-        let first = path.as_ref().map_or_else(|| whole.first_lambda(), |path| path.lambdas[0]);
+        let first = whole.first_lambda(path.as_ref());
         let mut lambdas = match (given, whole_path.map(|path| path.lambdas[path.last().knot])) {
             (Some(given), _) => given.to_vec(),
             (None, Some(end)) if end > 0.0 => {

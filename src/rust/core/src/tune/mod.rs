@@ -9,6 +9,6 @@ mod pursuit;
 
 pub use cross_validation::{CrossValidation, Validated, Whole, held_out_rows};
 pub use curve::Curve;
-pub use generalized::generalized_cv;
+pub use generalized::GeneralizedCv;
 pub use held_out::Measure;
 pub use pursuit::{Pursuit, basis_pursuit};

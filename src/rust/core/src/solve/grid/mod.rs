@@ -70,7 +70,7 @@ pub fn solve_grid(
         Grid::Geometric(_) => (0.0, usual),
     };
     let path = solver.short_path(ends, options.max_size.saturating_add(1))?;
-    let first = path.as_ref().map_or_else(|| solver.first_lambda(), |path| path.lambdas[0]);
+    let first = solver.first_lambda(path.as_ref());
     let lambdas = match grid {
         Grid::Given(lambdas) => lambdas.to_vec(),
         Grid::Geometric(count) => {

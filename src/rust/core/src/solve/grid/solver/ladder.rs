@@ -35,7 +35,8 @@ impl Solver<'_> {
         if let Some(&min_lambda) = left.last().filter(|_| self.stop == Stop::Complete) {
             let path = self.problem.is_quadratic.then(|| self.path(min_lambda)).transpose()?;
             if path.is_none_or(|path| self.follow(&path, left) < left.len()) {
-                self.stop = Stop::Collinear;
+                let is_separated = !self.problem.is_quadratic && self.runs_away(&self.trail[1])?;
+                self.stop = if is_separated { Stop::Separated } else { Stop::Collinear };
             }
         }
         Ok(())

@@ -14,6 +14,9 @@ use crate::solve::penalty::Penalty;
 use crate::solve::{Kind, KnotStore, Options, Path, Stop, exact_path};
 use ladder::STEEPEST;
 
+/// Free columns that fit or separate the outcome leave a first lambda below this.
+const ROUNDING: f64 = 1e-9;
+
 pub struct Solver<'a> {
     problem: Problem<'a>,
     options: Options<'a>,
@@ -97,8 +100,7 @@ impl<'a> Solver<'a> {
         let entries = penalty.eligible().filter(|&j| penalty.factors[j] > 0.0);
         start.lambda =
             entries.map(|j| penalty.pull(j, gradients[j]) / penalty.factors[j]).fold(0.0, f64::max);
-        // Free columns that separate the outcome leave only rounding to explain.
-        start.lambda *= f64::from(start.lambda > 1e-9);
+        start.lambda *= f64::from(start.lambda > ROUNDING);
         self.null_loss = start.loss;
         self.trail = [start.clone(), start];
         Ok(())
@@ -117,8 +119,11 @@ impl<'a> Solver<'a> {
     }
 
     /// The least lambda that keeps every penalised column out, before anything is solved.
-    pub fn first_lambda(&self) -> f64 {
-        self.trail[1].lambda * self.problem.penalty.lambda_unit
+    pub fn first_lambda(&self, path: Option<&Path>) -> f64 {
+        let unit = self.problem.penalty.lambda_unit;
+        let first = path.map_or(self.trail[1].lambda * unit, |path| path.lambdas[0]);
+        let is_rounding = first <= ROUNDING * unit && self.problem.penalty.factors.contains(&0.0);
+        if is_rounding { 0.0 } else { first }
     }
 
     /// For squared error, the exact path for as long as it is the quicker way.
