@@ -54,7 +54,7 @@ test_that("hard and degenerate inputs are certified, or end with a reason", {
   for (name in names(cases)) {
     expect_lt(do.call(hard_grid_breach, cases[[name]]), 1.01e-3, label = name)
   }
-  for (seed in c(1:150, 2377, 2416, 5423)) {
+  for (seed in c(1:150, 1238, 2377, 2416, 5103, 5423)) {
     expect_lt(degenerate_grid_breach(seed), 1.01e-3, label = paste("seed", seed))
   }
 })

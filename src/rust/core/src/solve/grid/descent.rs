@@ -26,6 +26,15 @@ const STILL_GROWING: f64 = 0.12;
 /// An unused column stays while its gradient is this share of its lambda.
 const NEAR: f64 = 0.95;
 
+/// A step cuts the breach by as much as its quadratic can be trusted.
+const PROGRESS_WHILE_GROWING: f64 = 0.05;
+const PROGRESS_ON_AN_EXPANSION: f64 = 0.1;
+const PROGRESS_IN_SINGLE_PRECISION: f64 = 1e-4;
+/// The last step aims at this share of the tolerance, because the sweeps only estimate the breach.
+const AIM: f64 = 0.7;
+/// Keeps a step's aim finite.
+const LARGEST_BREACH: f64 = 1e6;
+
 /// What one batch of lambdas leaves for the next.
 #[derive(Default)]
 pub struct Descent {
@@ -192,24 +201,21 @@ impl Batch<'_, '_> {
         });
         let (Descent { working, hessian, has_crawled }, at) = (&mut *self.state, &self.at);
         let hessian = hessian.get_or_insert_with(|| {
-            Hessian::new(
-                design,
-                self.problem.expand(working, &at.models, open[open.len() / 2]),
-                *has_crawled,
-            )
+            let expansion = self.problem.expand(working, &at.models, open[open.len() / 2]);
+            let is_whole =
+                self.problem.correlations.is_some() || (*has_crawled && !expansion.is_diagonal());
+            Hessian::new(design, expansion, is_whole)
         });
         hessian.extend(design, working, design.known_gram().filter(|_| *is_quadratic), runtime)?;
 
-        // The quadratic is only worth solving as far as it can be trusted.
-        let progress = if is_growing {
-            0.05
-        } else if *is_quadratic {
-            1e-4
-        } else {
-            0.1
+        let progress = match (is_growing, is_quadratic) {
+            (true, _) => PROGRESS_WHILE_GROWING,
+            (false, true) => PROGRESS_IN_SINGLE_PRECISION,
+            (false, false) => PROGRESS_ON_AN_EXPANSION,
         };
 
-        let aims = breaches.map(|breach| (progress * breach.min(1e6)).max(0.7 * self.tolerance));
+        let aims = breaches
+            .map(|breach| (progress * breach.min(LARGEST_BREACH)).max(AIM * self.tolerance));
         let units = aims * at.models.lambdas + at.rounding * 0.5;
         let softness = at.totals.curvature.map(|total| design.rows().total / total);
         let is_open = Lanes::from_fn(|lane| f64::from(open.contains(&lane)));
@@ -238,7 +244,6 @@ impl Batch<'_, '_> {
         let coordinates: Vec<Coordinate> = working.iter().enumerate().map(coordinate).collect();
         let (steps, sweeps) = descend(hessian, &coordinates, most_sweeps, runtime)?;
         self.sweeps += sweeps;
-
         let (mut target, mut shifts) = (at.models.clone(), Lanes::default());
         for (k, (b, steps)) in target.coefficients.iter_mut().zip(&steps).enumerate() {
             let new = Lanes::from_fn(|lane| match steps.0[lane] {

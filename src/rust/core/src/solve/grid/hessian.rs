@@ -24,9 +24,10 @@ enum Form {
 }
 
 impl Hessian {
-    /// The sparse form leaves out all but the weights, unless the curvature `must_be_whole`.
+    /// The sparse form leaves out all but the weights. It is not used if the curvature
+    /// `must_be_whole`.
     pub fn new(design: &Design, expansion: Expansion, must_be_whole: bool) -> Self {
-        let is_sparse = design.is_sparse() && (expansion.is_diagonal() || !must_be_whole);
+        let is_sparse = design.is_sparse() && !must_be_whole;
         let form = if is_sparse { Form::Sparse(Vec::new()) } else { Form::Gram(Vec::new()) };
         Self { expansion, means: Vec::new(), diagonal: Vec::new(), form }
     }

@@ -69,6 +69,7 @@ pub fn solve_grid(
         Grid::Geometric(_) if options.min_lambda > 0.0 => (options.min_lambda, 0.0),
         Grid::Geometric(_) => (0.0, usual),
     };
+    solver.prefer_gram(ends.0)?;
     let path = solver.short_path(ends, options.max_size.saturating_add(1))?;
     let first = solver.first_lambda(path.as_ref());
     let lambdas = match grid {

@@ -4,13 +4,16 @@ use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::data::Design;
 use crate::family::{Expansion, Family, Totals};
-use crate::linalg::{LANES, Lanes, widest};
+use crate::linalg::{Columns, LANES, Lanes, widest};
 use crate::solve::penalty::Penalty;
 
 pub struct Problem<'a> {
     pub design: Design<'a>,
     pub family: Box<dyn Family>,
     pub is_quadratic: bool,
+    /// For squared error, each column's product with the response, if the design holds its Gram
+    /// matrix.
+    pub correlations: Option<Vec<f64>>,
     pub penalty: Penalty,
     pub runtime: &'a Runtime,
 }
@@ -87,7 +90,7 @@ impl Iterate {
 }
 
 impl Problem<'_> {
-    /// Leaves each row's `scores`.
+    /// Leaves each row's `scores`, unless the Gram matrix stands for the rows.
     pub fn evaluate(
         &self,
         working: &[usize],
@@ -96,10 +99,20 @@ impl Problem<'_> {
     ) -> Result<Iterate> {
         const ROUNDING: f64 = 2e-14;
         let (design, total) = (&self.design, self.design.rows().total);
-        scores.resize(design.height(), Lanes::default());
-        design.links(working, (models.intercepts, &models.coefficients), scores, self.runtime)?;
-        let totals = self.family.evaluate(scores);
-        let gradients = design.gradients(working, (scores, totals.score), self.runtime)?;
+        let (totals, gradients) = match self.by_gram(working, &models)? {
+            Some(found) => found,
+            None => {
+                scores.resize(design.height(), Lanes::default());
+                design.links(
+                    working,
+                    (models.intercepts, &models.coefficients),
+                    scores,
+                    self.runtime,
+                )?;
+                let totals = self.family.evaluate(scores);
+                (totals, design.gradients(working, (scores, totals.score), self.runtime)?)
+            }
+        };
         // Each link is off by some of the last digits of its terms, and of the exponential.
         let digits = models.intercepts.map(|a| a.abs() + f64::from(!self.is_quadratic));
         let (mut sizes, mut objectives) = (digits * total.sqrt(), totals.loss);
@@ -110,6 +123,65 @@ impl Problem<'_> {
         }
         let rounding = (sizes * totals.curvature * total.recip() + Lanes::splat(1.0)) * ROUNDING;
         Ok(Iterate { models, totals, gradients, rounding, objectives })
+    }
+
+    /// The totals and gradients without a pass over the rows, if that keeps the loss's digits.
+    fn by_gram(&self, working: &[usize], models: &Models) -> Result<Option<(Totals, Vec<Lanes>)>> {
+        const CANCELLED: f64 = 1e-9;
+        let (Some(correlations), Some(gradients)) =
+            (&self.correlations, self.gram_gradients(working, working, models)?)
+        else {
+            return Ok(None);
+        };
+        let (mut loss, mut size) = (Lanes::splat(0.5), Lanes::splat(1.0));
+        for ((&j, &b), &gradient) in working.iter().zip(&models.coefficients).zip(&gradients) {
+            loss += b * (gradient + Lanes::splat(correlations[j])) * -0.5;
+            size += b.map(f64::abs);
+        }
+        let totals = Totals {
+            loss,
+            score: Lanes::default(),
+            curvature: Lanes::splat(self.design.rows().total),
+        };
+        Ok(((size * size * CANCELLED - loss).largest() < 0.0).then_some((totals, gradients)))
+    }
+
+    /// The `listed` columns' gradients, if there is a Gram matrix to give them.
+    pub fn gram_gradients(
+        &self,
+        listed: &[usize],
+        working: &[usize],
+        models: &Models,
+    ) -> Result<Option<Vec<Lanes>>> {
+        const COLUMNS_PER_TASK: usize = 128;
+        let (Some(correlations), Some(gram)) = (&self.correlations, self.design.known_gram())
+        else {
+            return Ok(None);
+        };
+        let mut all = vec![Lanes::default(); gram.nrows()];
+        working.iter().zip(&models.coefficients).for_each(|(&j, &b)| all[j] = b);
+        let parts = self.runtime.map(
+            listed.chunks(COLUMNS_PER_TASK),
+            2 * listed.len() * all.len(),
+            |listed| {
+                let mut gradients = Vec::with_capacity(listed.len());
+                for four in listed.chunks(4) {
+                    let (all, columns) =
+                        (&all[..], [0, 1, 2, 3].map(|k| gram.col(four[k % four.len()])));
+                    let products = widest(
+                        #[inline(always)]
+                        move || Lanes::<f64>::dot_four(all, columns),
+                    );
+                    gradients.extend(
+                        four.iter()
+                            .zip(products)
+                            .map(|(&j, fit)| Lanes::splat(correlations[j]) - fit),
+                    );
+                }
+                Ok(gradients)
+            },
+        )?;
+        Ok(Some(parts.concat()))
     }
 
     /// The worst breach of the optimality conditions by the intercept or a working column, beyond

@@ -31,7 +31,8 @@ impl Problem<'_> {
         let mut is_outside = vec![true; self.design.width()];
         working.iter().for_each(|&j| is_outside[j] = false);
         let mut suspects: Vec<usize> = self.penalty.eligible().filter(|&j| is_outside[j]).collect();
-        let is_worthwhile = suspects.len() >= FEWEST_SKETCHED.max(working.len());
+        let is_worthwhile =
+            self.correlations.is_none() && suspects.len() >= FEWEST_SKETCHED.max(working.len());
         let sketch = is_worthwhile.then(|| self.design.sketch(self.runtime)).transpose()?.flatten();
         if let Some(sketch) = sketch {
             suspects = self.by_sketch(sketch, &suspects, (at, scores))?;
@@ -45,8 +46,10 @@ impl Problem<'_> {
             } else {
                 unread.len()
             });
-            let gradients =
-                self.design.gradients(listed, (scores, at.totals.score), self.runtime)?;
+            let gradients = match self.gram_gradients(listed, working, &at.models)? {
+                Some(gradients) => gradients,
+                None => self.design.gradients(listed, (scores, at.totals.score), self.runtime)?,
+            };
             let ratios = self.ratios(listed, &gradients, at, at.rounding * -1.0);
             found.extend(
                 (0..listed.len())

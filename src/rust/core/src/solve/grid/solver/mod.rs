@@ -11,7 +11,7 @@ use crate::data::{Design, Response};
 use crate::family::{Law, Outcome};
 use crate::linalg::LANES;
 use crate::solve::penalty::Penalty;
-use crate::solve::{Kind, KnotStore, Options, Path, Stop, exact_path};
+use crate::solve::{Kind, KnotStore, Options, Path, Stop, exact_path, wants_gram};
 use ladder::STEEPEST;
 
 /// Free columns that fit or separate the outcome leave a first lambda below this.
@@ -55,7 +55,7 @@ impl<'a> Solver<'a> {
         let penalty = Penalty::new(&design, response.scaling.norm, &options)?;
         let mut solver = Self {
             null_loss: f64::from(response.scaling.norm > 0.0) / 2.0,
-            problem: Problem { design, family, is_quadratic, penalty, runtime },
+            problem: Problem { design, family, is_quadratic, correlations: None, penalty, runtime },
             options,
             response,
             tolerance,
@@ -124,6 +124,26 @@ impl<'a> Solver<'a> {
         let first = path.map_or(self.trail[1].lambda * unit, |path| path.lambdas[0]);
         let is_rounding = first <= ROUNDING * unit && self.problem.penalty.factors.contains(&0.0);
         if is_rounding { 0.0 } else { first }
+    }
+
+    /// Holds the Gram matrix, if solving down to `min_lambda` is quicker on it.
+    pub fn prefer_gram(&mut self, min_lambda: f64) -> Result<()> {
+        if !self.problem.is_quadratic {
+            return Ok(());
+        }
+        let (options, Problem { design, runtime, .. }) =
+            (Options { min_lambda, ..self.options }, &mut self.problem);
+        // Descent on dense columns builds only the part that it uses, and on sparse ones it needs none.
+        let is_small = design.width().pow(2) <= 2 * (design.stored() + 10 * design.height());
+        let would_build =
+            (design.is_sparse() && is_small) || Self::handover(design, &options) == usize::MAX;
+        if would_build && wants_gram(design, &self.response, &options, runtime)? {
+            design.hold_gram(runtime)?;
+        }
+        if self.response.scaling.norm > 0.0 && design.known_gram().is_some() {
+            self.problem.correlations = Some(design.correlations(&self.response.values, runtime)?);
+        }
+        Ok(())
     }
 
     /// For squared error, the exact path for as long as it is the quicker way.
