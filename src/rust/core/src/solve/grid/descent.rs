@@ -17,14 +17,7 @@ const CRAWLING_ROUNDS: usize = 8;
 const STALE_ROUNDS: usize = 4;
 /// Sweeps on one expansion of a likelihood.
 const MOST_AT_ONCE: usize = 400;
-/// A round admits at most this share of the working set, or this many columns. Most violators would
-/// leave again, and a sweep costs the square of the set.
-const GROWTH: f64 = 0.4;
 const FEWEST_ENTRANTS: usize = 48;
-/// While this share of the working set still comes or goes, every round screens.
-const STILL_GROWING: f64 = 0.12;
-/// An unused column stays while its gradient is this share of its lambda.
-const NEAR: f64 = 0.95;
 
 /// A step cuts the breach by as much as its quadratic can be trusted.
 const PROGRESS_WHILE_GROWING: f64 = 0.05;
@@ -88,14 +81,14 @@ impl Batch<'_, '_> {
 
     /// Returns the breaches over all columns.
     fn converge(&mut self) -> Result<Lanes> {
-        let mut is_growing = true;
+        let (mut is_growing, still_growing) = (true, self.problem.admission().still_growing);
 
         for round in 0..MOST_ROUNDS {
             if is_growing || self.breaches().largest() <= self.tolerance {
                 if round > 0 && is_growing && round < ROUGH_ROUNDS {
                     self.prune(
                         0..LANES,
-                        (self.state.working.len() as f64 * STILL_GROWING) as usize,
+                        (self.state.working.len() as f64 * still_growing) as usize,
                     );
                 }
                 let (violators, are_all) = self.admit(false)?;
@@ -104,7 +97,7 @@ impl Batch<'_, '_> {
                     return Ok(self.breaches());
                 }
                 is_growing =
-                    !are_all || violators as f64 > STILL_GROWING * self.state.working.len() as f64;
+                    !are_all || violators as f64 > still_growing * self.state.working.len() as f64;
             }
             let breaches = self.breaches();
             let open: Vec<usize> =
@@ -147,7 +140,7 @@ impl Batch<'_, '_> {
         let most = if all {
             usize::MAX
         } else {
-            FEWEST_ENTRANTS.max((GROWTH * working.len() as f64) as usize)
+            FEWEST_ENTRANTS.max((self.problem.admission().growth * working.len() as f64) as usize)
         };
         let entrants = self.problem.entrants(working, (&self.at, &self.scores), most)?;
         for (j, gradient) in entrants.columns {
@@ -161,13 +154,14 @@ impl Batch<'_, '_> {
     /// Keeps the columns that are in or near the models of these `lanes`, if that drops more than
     /// `few`.
     fn prune(&mut self, lanes: Range<usize>, few: usize) {
-        let (penalty, at) = (&self.problem.penalty, &mut self.at);
+        let (penalty, at, near) =
+            (&self.problem.penalty, &mut self.at, self.problem.admission().stays);
 
         let stays = |(k, &j): (usize, &usize)| {
             lanes.clone().rev().any(|lane| {
                 let bound = at.models.lambdas.0[lane] * penalty.factors[j];
                 at.models.coefficients[k].0[lane] != 0.0
-                    || penalty.pull(j, at.gradients[k].0[lane]) >= NEAR * bound
+                    || penalty.pull(j, at.gradients[k].0[lane]) >= near * bound
             })
         };
         let kept: Vec<bool> = self.state.working.iter().enumerate().map(stays).collect();

@@ -9,8 +9,17 @@ use crate::linalg::{LANES, Lanes, norm, widest};
 /// Rounding sixteen vectors pays once this many columns are to be read.
 const FEWEST_SKETCHED: usize = 256;
 
-/// Columns whose gradient is this share of their lambda come in with the violators.
-const NEAR: f64 = 0.98;
+/// How freely columns join the working set.
+pub struct Admission {
+    /// A round admits at most this share of the set. Most violators would leave again.
+    pub growth: f64,
+    /// While this share of the set still comes or goes, every round screens.
+    pub still_growing: f64,
+    /// A column whose gradient is this share of its lambda comes in with the violators.
+    joins: f64,
+    /// An unused column stays while its gradient is this share.
+    pub stays: f64,
+}
 
 pub struct Entrants {
     pub columns: Vec<(usize, Lanes)>,
@@ -21,6 +30,15 @@ pub struct Entrants {
 }
 
 impl Problem<'_> {
+    /// A sweep costs the square of a dense set, but only the size of a sparse one.
+    pub fn admission(&self) -> Admission {
+        if self.design.is_sparse() {
+            Admission { growth: 1.5, still_growing: 0.01, joins: 0.9, stays: 0.9 }
+        } else {
+            Admission { growth: 0.4, still_growing: 0.12, joins: 0.98, stays: 0.95 }
+        }
+    }
+
     /// The `most` columns that are furthest past their lambda in any lane, with their gradients.
     pub fn entrants(
         &self,
@@ -28,6 +46,7 @@ impl Problem<'_> {
         (at, scores): (&Iterate, &[Lanes]),
         most: usize,
     ) -> Result<Entrants> {
+        let joins = self.admission().joins;
         let mut is_outside = vec![true; self.design.width()];
         working.iter().for_each(|&j| is_outside[j] = false);
         let mut suspects: Vec<usize> = self.penalty.eligible().filter(|&j| is_outside[j]).collect();
@@ -53,7 +72,7 @@ impl Problem<'_> {
             let ratios = self.ratios(listed, &gradients, at, at.rounding * -1.0);
             found.extend(
                 (0..listed.len())
-                    .filter(|&k| ratios[k] > NEAR)
+                    .filter(|&k| ratios[k] > joins)
                     .map(|k| (ratios[k], listed[k], gradients[k])),
             );
         }
@@ -103,6 +122,7 @@ impl Problem<'_> {
         (at, scores): (&Iterate, &[Lanes]),
     ) -> Result<Vec<usize>> {
         const COLUMNS_PER_TASK: usize = 256;
+        let joins = self.admission().joins;
         let (mut rounded, mut errors) = (<[Rounded; LANES]>::default(), Lanes::default());
         for (lane, rounded) in rounded.iter_mut().enumerate() {
             let own: Vec<f64> = scores.iter().map(|row| row.0[lane]).collect();
@@ -118,7 +138,7 @@ impl Problem<'_> {
                 Ok(ratios
                     .into_iter()
                     .zip(listed.iter().copied())
-                    .filter(|&(ratio, _)| ratio > NEAR)
+                    .filter(|&(ratio, _)| ratio > joins)
                     .collect::<Vec<_>>())
             },
         )?;
