@@ -15,8 +15,9 @@
 #'   `coef()`; or the result of [knockoff_threshold()].
 #'
 #' @return A named integer vector.
-#' @references Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-#'   thresholded LASSO and thresholded Basis Pursuit Denoising.
+#' @references Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+#'   thresholded LASSO and thresholded Basis Pursuit Denoising. *Scandinavian Journal of
+#'   Statistics* 49(4), 1636-1668.
 #' @examples
 #' signs(recover_signs(y ~ ., diabetes))
 #' signs(lasso_path(y ~ ., diabetes), size = 4)

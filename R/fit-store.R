@@ -21,7 +21,8 @@ new_fit <- function(class, data, call, fields, used = NULL) {
   }
   # A data.table can change its columns in place, under a fit that only refers to them.
   if (isTRUE(data$mutable)) {
-    data$x <- lapply(data$x, \(block) if (is.null(dim(block))) c(block) else block)
+    is_borrowed <- \(block) is.atomic(block) && is.null(dim(block))
+    data$x <- lapply(data$x, \(block) if (is_borrowed(block)) c(block) else block)
   }
   data[c("mutable", "ids", "fold_count", "row_names")] <- NULL
   seal_fit(

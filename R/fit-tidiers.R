@@ -119,7 +119,7 @@ stored_frame <- function(fit) {
   if (is_plink(training$x[[1]]) || any(vapply(training$x, isS4, NA))) {
     return(table)
   }
-  columns <- do.call(cbind, lapply(training$x, unclass))
+  columns <- do.call(cbind, lapply(training$x, \(block) unclass(dense_block(block))))
   colnames(columns) <- column_names(training, training$stored)
   data.frame(table, columns, check.names = FALSE, row.names = NULL)
 }

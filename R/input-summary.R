@@ -38,9 +38,7 @@ summary_statistics <- function(z, correlation, n, ...) {
   if (is.data.frame(correlation) || isS4(correlation)) {
     correlation <- rethrow_as("correlation", as.matrix(correlation))
   }
-  if (!is.numeric(
-    correlation
-  ) || !is.matrix(correlation) || nrow(correlation) != ncol(correlation)) {
+  if (!is_square(correlation)) {
     abort("`correlation` must be a square numeric matrix, not ", describe_value(correlation), ".")
   }
   known <- rownames(correlation) %||% colnames(correlation)

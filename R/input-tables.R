@@ -122,6 +122,10 @@ missing_by_column <- function(table) {
 take_rows <- function(block, rows) {
   # A fresh worker has not loaded the methods.
   if (isS4(block)) loadNamespace("Matrix")
+  if (is_sparse_column(block)) {
+    values <- dense_block(block)[rows]
+    return(sparse_column(which(values != 0), values[values != 0], length(values)))
+  }
   if (length(dim(block)) < 2) block[rows] else block[rows, , drop = FALSE]
 }
 

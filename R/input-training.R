@@ -1,5 +1,5 @@
 # Turns whatever a fitting function was given into one checked form:
-#   x           blocks of columns for Rust: vectors, matrices or a dgCMatrix
+#   x           blocks of columns for Rust: vectors, sparse_column()s, matrices or a dgCMatrix
 #   layout      what the predictors are: see input-layout.R
 #   covariates  the same for the always-included columns, which end `x`
 #   y, weights, rows, intercept, and the `ids` of arguments such as `folds`

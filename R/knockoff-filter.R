@@ -147,7 +147,7 @@ reported_signs.signlasso_knockoff <- function(object, coefficients) {
 # The comparisons when the knockoffs or the statistic are the user's.
 compare_own <- function(data, plan, knockoffs, statistic, draws) {
   own <- seq_len(data$layout$width)
-  columns <- do.call(cbind, lapply(data$x, as.matrix)) + 0
+  columns <- do.call(cbind, lapply(data$x, \(block) as.matrix(dense_block(block)))) + 0
   columns <- fill_columns(columns, column_means(columns))
   x <- structure(columns[, own, drop = FALSE], dimnames = list(NULL, data$layout$names))
   both <- data

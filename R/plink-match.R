@@ -88,7 +88,7 @@ training_means <- function(training, used) {
     block <- training$x[[1]]
     columns <- match(used, stored)
     if (is.null(dim(block))) {
-      return(vapply(training$x[columns], mean, 0))
+      return(vapply(training$x[columns], \(column) mean(dense_block(column)), 0))
     }
     return(column_means(block[, columns, drop = FALSE]))
   }

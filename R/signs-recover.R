@@ -153,7 +153,7 @@ inference_settings <- function(data, fwer, robust, kinship = NULL) {
 read_kinship <- function(kinship, data) {
   if (!is.null(data$summary)) abort("`kinship` cannot go with summary statistics.")
   if (is.data.frame(kinship) || isS4(kinship)) kinship <- rethrow_as("kinship", as.matrix(kinship))
-  if (!is.numeric(kinship) || !is.matrix(kinship) || nrow(kinship) != ncol(kinship)) {
+  if (!is_square(kinship)) {
     abort("`kinship` must be a square numeric matrix, not ", describe_value(kinship), ".")
   }
   rows <- data$kept %||% seq_len(data$rows)

@@ -55,8 +55,9 @@ study_estimators <- c("L", "aL", "BP", "BPk", "Lk", "Lks", "refit")
 #' @references Kopszak, A. Odtwarzanie znaku przy pomocy LASSO, thresholded LASSO i
 #'   thresholded Basis Pursuit.
 #'
-#'   Tardivel, P. and Bogdan, M. On the sign recovery by LASSO, thresholded LASSO
-#'   and thresholded Basis Pursuit Denoising.
+#'   Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+#'   thresholded LASSO and thresholded Basis Pursuit Denoising. *Scandinavian Journal of
+#'   Statistics* 49(4), 1636-1668.
 #' @examples
 #' set.seed(1)
 #' plot(sign_recovery_study(1, 5, c(0.5, 1, 2), reps = 50, rounds = 20))

@@ -103,6 +103,10 @@ check_per_predictor <- function(value, layout, ..., default = NULL,
   numbers[match_names(layout$names, given, name)]
 }
 
+is_square <- function(value) {
+  is.numeric(value) && is.matrix(value) && nrow(value) == ncol(value)
+}
+
 check_dots_empty <- function(...) {
   if (...length() == 0) {
     return(invisible())

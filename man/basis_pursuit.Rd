@@ -48,6 +48,7 @@ noisy <- basis_pursuit(x, x[, 1] - 2 * x[, 2] + rnorm(30, sd = 0.1))
 which(signs(noisy, threshold = 0.5) != 0)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

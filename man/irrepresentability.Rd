@@ -59,6 +59,7 @@ identifiability(x, truth)
 Zhao, P. and Yu, B. (2006). On model selection consistency of
 lasso. \emph{Journal of Machine Learning Research} 7, 2541-2563.
 
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO, thresholded LASSO
-and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

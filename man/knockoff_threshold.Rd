@@ -74,6 +74,7 @@ threshold <- knockoff_threshold(x, y, lambda = 1.5)
 which(signs(lasso_path(x, y), lambda = 1.5, threshold = threshold) != 0)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

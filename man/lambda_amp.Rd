@@ -41,6 +41,7 @@ large when all columns have a correlation of 0.9.
 lambda_amp(100, 300, size = 5, magnitude = 2, standardize = FALSE)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

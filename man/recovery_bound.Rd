@@ -80,6 +80,7 @@ recovery_bound(x, rep(c(1, 0), c(3, 297)), lambda = c(3, 5, 8))
 lambda_for_bound(x, size = 3, reps = 1000)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

@@ -106,6 +106,7 @@ sign_recovery_study(
 Kopszak, A. Odtwarzanie znaku przy pomocy LASSO, thresholded LASSO i
 thresholded Basis Pursuit.
 
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO, thresholded LASSO
-and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

@@ -37,6 +37,7 @@ signs(lasso_path(y ~ ., diabetes), size = 4)
 signs(lasso_path(y ~ ., diabetes), lambda = 10, threshold = 1)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

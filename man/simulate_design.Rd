@@ -26,6 +26,7 @@ set.seed(1)
 round(cor(simulate_design(1000, 3, correlation = 0.9)), 2)
 }
 \references{
-Tardivel, P. and Bogdan, M. On the sign recovery by LASSO,
-thresholded LASSO and thresholded Basis Pursuit Denoising.
+Tardivel, P. and Bogdan, M. (2022). On the sign recovery by LASSO,
+thresholded LASSO and thresholded Basis Pursuit Denoising. \emph{Scandinavian Journal of
+Statistics} 49(4), 1636-1668.
 }

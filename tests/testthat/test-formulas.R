@@ -141,3 +141,31 @@ test_that("terms too large to hold are refused by name", {
   expect_too_large(lasso_path(y ~ town * gl(2, 60000), data), "widest term is \"town:")
   expect_too_large(lasso_path(y ~ .^2, data.frame(matrix(1, 5, 900), y = 1:5)), "terms")
 })
+
+test_that("a factor with many levels is sparse, and gives what lm() gives", {
+  set.seed(1)
+  data <- data.frame(
+    wide = factor(sample(40, 600, TRUE)), few = gl(3, 200), a = rnorm(600), y = rnorm(600),
+    summed = C(factor(sample(35, 600, TRUE)), contr.sum), w = c(0, rexp(599))
+  )
+  data$helmert <- C(factor(sample(33, 600, TRUE)), contr.helmert)
+  formulas <- c(
+    y ~ wide, y ~ a + wide + few * a + summed, y ~ 0 + wide + few, y ~ 0 + few + wide + helmert,
+    y ~ wide * a + summed
+  )
+  for (formula in formulas) {
+    model <- lm(formula, data, weights = w)
+    fit <- lasso_path(formula, data, weights = w)
+    expect_equal(coef(fit, lambda = 0)[names(coef(model)), 1], coef(model))
+    expected <- unname(fitted(model))
+    expect_equal(as.vector(predict(fit, data[9:1, ], lambda = 0)), expected[9:1])
+    expect_equal(as.vector(fitted(fit, lambda = 0)), expected)
+  }
+  data$y <- data$y + 8 * (data$wide == 7)
+  fit <- recover_signs(y ~ wide + a, data, weights = w)
+  expect_lt(object.size(fit$training$x), 600 * 8 * 20)
+  expect_output(print(fit), "wide = 1")
+  dense <- recover_signs(model.matrix(~ wide + a, data)[, -1], data$y, weights = data$w)
+  expect_equal(as.data.frame(fit), as.data.frame(dense), tolerance = 1e-6)
+  expect_true(7 %in% sub("wide", "", names(which(signs(fit) == 1))))
+})

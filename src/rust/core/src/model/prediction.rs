@@ -49,13 +49,17 @@ pub fn predict(
     mut predictions: ArrayViewMut2<f64>,
     runtime: &Runtime,
 ) -> Result<()> {
-    let (used, coefficients) = used_coefficients(knots, positions, columns.len())?;
-    let used: Vec<&Column> = used.into_iter().map(|j| &columns[j]).collect();
+    let is_sparse = |j: usize| matches!(columns[j], Column::Sparse { .. });
+    let (sparse, slopes) = used_coefficients(knots, positions, columns, is_sparse)?;
+    let (used, coefficients) = used_coefficients(knots, positions, columns, |j| !is_sparse(j))?;
+
     for (mut column, position) in predictions.columns_mut().into_iter().zip(positions) {
         column.fill(position.interpolate(intercepts));
     }
-    if used.iter().all(|column| matches!(column, Column::Sparse { .. })) {
-        predictions += &sparse_product(&used, rows, &coefficients, runtime)?.t();
+    if !sparse.is_empty() {
+        predictions += &sparse_product(&sparse, rows, &slopes, runtime)?.t();
+    }
+    if used.is_empty() {
         return Ok(());
     }
     let width = used.len().min(if positions.len() < 8 { 8 } else { 192 });
@@ -97,23 +101,25 @@ fn sparse_product(
     Ok(by_row)
 }
 
-/// The columns that are ever non-zero, and their coefficients with a row for each position.
-fn used_coefficients(
+/// The `wanted` columns that are ever non-zero, and their coefficients with a row for each
+/// position.
+fn used_coefficients<'c, 'a>(
     knots: Knots,
     positions: &[Position],
-    width: usize,
-) -> Result<(Vec<usize>, Matrix)> {
-    let mut slots = vec![usize::MAX; width];
-    let mut used = Vec::new();
+    columns: &'c [Column<'a>],
+    wanted: impl Fn(usize) -> bool,
+) -> Result<(Vec<&'c Column<'a>>, Matrix)> {
+    let (mut slots, mut used) = (vec![usize::MAX; columns.len()], Vec::new());
     positions.iter().flat_map(|&position| knots.terms(position)).for_each(|(j, _)| {
-        if slots[j] == usize::MAX {
+        if slots[j] == usize::MAX && wanted(j) {
             slots[j] = used.len();
-            used.push(j);
+            used.push(&columns[j]);
         }
     });
     let mut coefficients = linalg::zeros(positions.len(), used.len())?;
-    for (k, &position) in positions.iter().enumerate() {
-        knots.terms(position).for_each(|(j, value)| coefficients[(k, slots[j])] += value);
+    for (k, &position) in positions.iter().enumerate().filter(|_| !used.is_empty()) {
+        let terms = knots.terms(position).filter(|term| slots[term.0] != usize::MAX);
+        terms.for_each(|(j, value)| coefficients[(k, slots[j])] += value);
     }
     Ok((used, coefficients))
 }

@@ -119,8 +119,11 @@ impl<'a> Selector<'a> {
         } = settings;
         let (width, tests) =
             (design.width(), (0..predictors).filter(|&j| design.varies(j)).count());
-        let is_affordable = width <= ALWAYS_AFFORDABLE
-            || (width <= EVER_AFFORDABLE && width * width <= design.stored());
+        // A factor is fitted whole if any level matters, so it counts once.
+        let term_count =
+            terms.map_or(width, |ids| ids.chunk_by(|a, b| a == b).count() + width - predictors);
+        let is_affordable = width <= EVER_AFFORDABLE
+            && (term_count <= ALWAYS_AFFORDABLE || width * width <= design.stored());
         let controls_all = is_affordable
             && ROWS_PER_PREDICTOR * tests + (width - predictors) <= design.rows().used()
             && events.is_none_or(|events| (EVENTS_PER_COLUMN * width) as f64 <= events);

@@ -1,5 +1,6 @@
 //! The adaptive lasso: penalty factors from a first estimate.
 
+use super::cross_validation::Terms;
 use super::{CrossValidation, Validated};
 use crate::base::error::{Error, Fault, Result};
 use crate::data::Design;
@@ -27,13 +28,11 @@ impl CrossValidation<'_> {
             };
         }
         let first = self.run(options, None)?;
-        let factors = |initial: &Vec<f64>| {
-            adaptive_factors(
-                &self.design,
-                options,
-                &initial[..options.predictors.min(initial.len())],
-                power,
-            )
+        let factors = |terms: &Terms| {
+            let mut initial = vec![0.0; self.design.width()];
+            terms.iter().for_each(|&(j, b)| initial[j] += b);
+            initial.truncate(options.predictors);
+            adaptive_factors(&self.design, options, &initial, power)
         };
         let mut of_folds: Vec<Vec<f64>> = first.best.iter().map(factors).collect();
         let factors = of_folds.remove(0);

@@ -7,7 +7,7 @@ use crate::base::runtime::Runtime;
 use crate::data::Design;
 use crate::family::{Law, Outcome};
 use crate::linalg::{LANES, scale};
-use crate::solve::{self, Grid, Options, SATURATED, Solutions, Solver, Stop, Summary};
+use crate::solve::{self, Grid, Options, Path, SATURATED, Solutions, Solver, Stop, Summary};
 
 const GRID_POINTS: usize = 100;
 /// A path's cost is cubic in its size, so long ones are tried to this size first, and then doubled.
@@ -15,6 +15,9 @@ const FIRST_REACH: usize = 300;
 /// While the error still falls, the grid goes on by a factor of 100 at a time, to this share of its
 /// start.
 const DEEPEST: f64 = 1e-8;
+
+/// A column may appear twice.
+pub(super) type Terms = Vec<(usize, f64)>;
 
 pub struct CrossValidation<'a> {
     pub design: Design<'a>,
@@ -32,7 +35,7 @@ pub struct Validated {
     /// The models on all rows.
     pub whole: Whole,
     /// The coefficients at the minimum on all rows, and then without each fold.
-    pub(super) best: Vec<Vec<f64>>,
+    pub(super) best: Vec<Terms>,
 }
 
 pub enum Whole {
@@ -47,7 +50,7 @@ struct Fold<'a> {
     lambda_scale: f64,
     weight: f64,
     errors: Vec<f64>,
-    models: Vec<Vec<(usize, f64)>>,
+    models: Vec<Terms>,
 }
 
 /// The rows of each fold. `fold_of_row` counts from zero.
@@ -129,14 +132,8 @@ impl CrossValidation<'_> {
             Judge { design, outcome, measure, unit: if norm > 0.0 { norm } else { 1.0 }, runtime };
         let whole_path = path.as_ref().filter(|path| path.stop != Stop::MaxSize);
         let first = whole.first_lambda(path.as_ref());
-        let mut lambdas = match (given, whole_path.map(|path| path.lambdas[path.last().knot])) {
-            (Some(given), _) => given.to_vec(),
-            (None, Some(end)) if end > 0.0 => {
-                let grid = Grid::geometric(first, (end / first, GRID_POINTS - 1), GRID_POINTS);
-                grid[..grid.len() - 1].iter().copied().chain([end]).collect()
-            }
-            (None, _) => Grid::geometric(first, (ends.1, GRID_POINTS - 1), GRID_POINTS),
-        };
+        let mut lambdas =
+            given.map_or_else(|| default_grid(first, whole_path, ends.1), <[f64]>::to_vec);
         let reached = path.as_ref().map_or(0, |path| whole.follow(path, &lambdas));
         let exact = if whole_path.is_some() { lambdas.len() } else { reached };
 
@@ -181,27 +178,9 @@ impl CrossValidation<'_> {
         scale(&mut curve.errors, judge.unit.powi(2));
         scale(&mut curve.standard_errors, judge.unit.powi(2));
 
-        let dense = |terms: &mut dyn Iterator<Item = (usize, f64)>| {
-            let mut coefficients = vec![0.0; design.width()];
-            terms.for_each(|(j, b)| coefficients[j] += b);
-            coefficients
-        };
-        let (own, whole) = match path.filter(|_| count == exact) {
-            Some(path) => {
-                let summary = Summary::new(path, design, whole.response(), options)?;
-                let position = summary.path.position(lambdas[curve.minimum]);
-                let own = dense(&mut summary.path.knots().terms(position));
-                (own, Whole::Exact(summary))
-            }
-            None => {
-                whole.measure()?;
-                let solutions = whole.solutions(0)?;
-                let own = dense(&mut solutions.store.knots().at(curve.minimum));
-                (own, Whole::Grid(solutions))
-            }
-        };
-        let of_folds =
-            folds.iter().map(|fold| dense(&mut fold.models[curve.minimum].iter().copied()));
+        let (own, whole) =
+            Whole::new(whole, path.filter(|_| count == exact), options, (&lambdas, curve.minimum))?;
+        let of_folds = folds.iter_mut().map(|fold| fold.models.swap_remove(curve.minimum));
         let best = std::iter::once(own).chain(of_folds).collect();
         Ok(Some(Validated { lambdas, curve, whole, best }))
     }
@@ -230,6 +209,38 @@ impl CrossValidation<'_> {
             solver => Some(solver?),
         };
         Ok(Fold { solver, lambda_scale, weight: 0.0, errors: Vec::new(), models: Vec::new() })
+    }
+}
+
+/// It ends where the whole `path` does, or else at this `ratio` of its start.
+fn default_grid(first: f64, path: Option<&Path>, ratio: f64) -> Vec<f64> {
+    let down_to = |ratio: f64| Grid::geometric(first, (ratio, GRID_POINTS - 1), GRID_POINTS);
+    let Some(end) = path.map(|path| path.lambdas[path.last().knot]).filter(|&end| end > 0.0) else {
+        return down_to(ratio);
+    };
+    let mut grid = down_to(end / first);
+    // Rounding must not take it past the end.
+    grid.pop();
+    grid.push(end);
+    grid
+}
+
+impl Whole {
+    /// The `path` if it reaches every lambda, after the model at the `minimum`.
+    fn new(
+        mut solver: Solver,
+        path: Option<Path>,
+        options: &Options,
+        (lambdas, minimum): (&[f64], usize),
+    ) -> Result<(Terms, Self)> {
+        let Some(path) = path else {
+            solver.measure()?;
+            let solutions = solver.solutions(0)?;
+            return Ok((solutions.store.knots().at(minimum).collect(), Self::Grid(solutions)));
+        };
+        let summary = Summary::new(path, solver.design(), solver.response(), options)?;
+        let position = summary.path.position(lambdas[minimum]);
+        Ok((summary.path.knots().terms(position).collect(), Self::Exact(summary)))
     }
 }
 

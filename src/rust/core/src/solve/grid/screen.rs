@@ -30,9 +30,10 @@ pub struct Entrants {
 }
 
 impl Problem<'_> {
-    /// A sweep costs the square of a dense set, but only the size of a sparse one.
+    /// A sweep costs the square of a dense set, but only the size of a sparse one. A likelihood on
+    /// wide columns crawls if too many come at once.
     pub fn admission(&self) -> Admission {
-        if self.design.is_sparse() {
+        if self.design.is_sparse() && (self.is_quadratic || self.design.suits_gram()) {
             Admission { growth: 1.5, still_growing: 0.01, joins: 0.9, stays: 0.9 }
         } else {
             Admission { growth: 0.4, still_growing: 0.12, joins: 0.98, stays: 0.95 }

@@ -14,6 +14,7 @@ const DEEPEST: f64 = 1e-6;
 impl Solver<'_> {
     /// Goes on to the decreasing `lambdas` from wherever it is, unless it has stopped.
     pub fn descend(&mut self, lambdas: &[f64]) -> Result<()> {
+        self.use_known_gram()?;
         let (unit, goal) = (self.problem.penalty.lambda_unit, self.points.len() + lambdas.len());
         let (mut ladder, top) = (Vec::new(), self.trail[1].lambda);
         let mut last = top;

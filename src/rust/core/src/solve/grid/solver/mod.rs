@@ -133,15 +133,26 @@ impl<'a> Solver<'a> {
         }
         let (options, Problem { design, runtime, .. }) =
             (Options { min_lambda, ..self.options }, &mut self.problem);
-        // Descent on dense columns builds only the part that it uses, and on sparse ones it needs none.
+        // Descent on dense columns builds only the part that it uses, and on sparse ones it needs
+        // none.
         let is_small = design.width().pow(2) <= 2 * (design.stored() + 10 * design.height());
         let would_build =
             (design.is_sparse() && is_small) || Self::handover(design, &options) == usize::MAX;
         if would_build && wants_gram(design, &self.response, &options, runtime)? {
             design.hold_gram(runtime)?;
         }
-        if self.response.scaling.norm > 0.0 && design.known_gram().is_some() {
-            self.problem.correlations = Some(design.correlations(&self.response.values, runtime)?);
+        Ok(())
+    }
+
+    /// For squared error, lets a Gram matrix that the design holds stand for its rows.
+    fn use_known_gram(&mut self) -> Result<()> {
+        let Problem { design, is_quadratic, correlations, runtime, .. } = &mut self.problem;
+        if *is_quadratic
+            && correlations.is_none()
+            && self.response.scaling.norm > 0.0
+            && design.known_gram().is_some()
+        {
+            *correlations = Some(design.correlations(&self.response.values, runtime)?);
         }
         Ok(())
     }
@@ -209,6 +220,7 @@ impl<'a> Solver<'a> {
     /// Measures the models that were read off a path, whose own screen has cleared the other
     /// columns.
     pub fn measure(&mut self) -> Result<()> {
+        self.use_known_gram()?;
         let (width, mut scores) = (self.design().width(), Vec::new());
         let mut unknown: Vec<&mut Point> =
             self.points.iter_mut().filter(|point| point.breach.is_nan()).collect();
