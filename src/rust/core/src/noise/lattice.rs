@@ -5,17 +5,15 @@
 //! the variance of each wave is left to fit.
 
 use super::Waves;
-use super::filter::{Filter, RestrictedLikelihood, autocorrelation};
+use super::filter::{Filter, RestrictedLikelihood};
 use crate::base::distributions::normal_quantile;
 use crate::base::error::Result;
-use crate::linalg::{exp, ln};
+use crate::linalg::{dot, exp, ln};
 
 use std::f64::consts::PI;
 
 /// A filter costs the sum of the two sides for each value.
 const SIDES: std::ops::RangeInclusive<usize> = 3..=1000;
-/// The chance that independent rows cost a fit. That must still beat the other models.
-const FALSE_ALARMS: f64 = 0.005;
 /// The ranges of the spectrum's parameters, in the order of `Lattice::scales`.
 const RANGES: [(f64, f64); Lattice::PARAMETERS] =
     [(-9.0, 3.0), (-6.0, 6.0), (-8.0, 5.0), (0.5, 3.0), (-5.0, 3.0)];
@@ -30,22 +28,26 @@ impl Lattice {
     pub const PARAMETERS: usize = 5;
 
     /// The length of a line, if rows that far apart are clearly more correlated than rows half as
-    /// far apart, as they are not in a series.
-    pub fn find_width(series: &[Vec<f64>]) -> Option<usize> {
+    /// far apart, as they are not on a line. Each of the `series` has unit norm.
+    pub fn find_width(series: &[Vec<f64>], false_alarms: f64) -> Option<usize> {
         let rows = series.first()?.len();
         let widths: Vec<usize> = SIDES
             .filter(|&width| rows.is_multiple_of(width) && SIDES.contains(&(rows / width)))
             .collect();
+        // Correlated series repeat each other's chance patterns.
+        let overlap = |a: &Vec<f64>| series.iter().map(|b| dot(a, b).powi(2)).sum::<f64>();
+        let variance: f64 = series.iter().map(overlap).sum();
         let score = |width: usize| {
             let peak = |values: &Vec<f64>| {
-                autocorrelation(values, width) - autocorrelation(values, width / 2).max(0.0)
+                let at = |lag: usize| dot(&values[lag..], &values[..rows - lag]);
+                at(width) - at(width / 2).max(0.0)
             };
             series.iter().map(peak).sum::<f64>() * rows as f64
-                / ((series.len() * (rows - width)) as f64).sqrt()
+                / (variance * (rows - width) as f64).sqrt()
         };
         let (best, width) =
             widths.iter().map(|&width| (score(width), width)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (best > normal_quantile(FALSE_ALARMS / widths.len() as f64)).then_some(width)
+        (best > normal_quantile(false_alarms / widths.len() as f64)).then_some(width)
     }
 
     /// The likeliest filter for lines of this `width`, and its deviance.

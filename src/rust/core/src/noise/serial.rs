@@ -18,6 +18,9 @@ const PERSISTENCE: (f64, f64) = (-1.5, 3.8);
 const SIGNAL_RATIO: (f64, f64) = (-9.0, 4.0);
 /// Two years of months, or a day of hours.
 const LONGEST_LAG: usize = 24;
+/// The chance that independent rows show a grid: in their columns, which is believed, and in a
+/// residual, which must still beat the other models.
+const FALSE_GRIDS: (f64, f64) = (1e-4, 5e-3);
 const MANY_COLUMNS: usize = 32;
 /// Shorter series cannot show their dependence.
 const FEWEST_DEGREES: usize = 12;
@@ -32,8 +35,12 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     // The columns of a designed experiment repeat, with no bearing on its noise.
     let mut measured = few_columns(observed);
     measured.retain(|column| !column[1..].contains(&column[0]));
-    let (of_columns, of_residual) =
-        (Lattice::find_width(&measured), Lattice::find_width(&[residual.to_vec()]));
+    let mut unit_residual = residual.to_vec();
+    normalize(&mut unit_residual);
+    let (of_columns, of_residual) = (
+        Lattice::find_width(&measured, FALSE_GRIDS.0),
+        Lattice::find_width(&[unit_residual], FALSE_GRIDS.1),
+    );
     let mut widths: Vec<usize> = of_columns.into_iter().chain(of_residual).collect();
     widths.dedup();
     if !is_ordered
