@@ -49,9 +49,7 @@ plain_id <- function(id) {
 
 # The columns that a fit uses, which it keeps so that it works without the file.
 read_used <- function(genotypes, used) {
-  values <- unname(as.matrix(genotypes[, used]))
-  means <- column_means(values)
-  list(columns = used, means = means, values = fill_columns(values, means))
+  c(list(columns = used), read_calls(genotypes[, used], fills_gaps = TRUE))
 }
 
 # The `values` of the predictors among the `used` columns, as the fit counts them.

@@ -153,9 +153,12 @@ dimnames.signlasso_plink <- function(x) {
 #' @export
 as.matrix.signlasso_plink <- function(x, ...) {
   check_dots_empty(...)
+  structure(read_calls(x, fills_gaps = FALSE)$values, dimnames = dimnames(x))
+}
+
+read_calls <- function(x, fills_gaps) {
   if (prod(dim(x)) > limits$cells) too_large("x", prod(dim(x)), limits$cells, "value")
-  values <- call_rust("read_genotypes", x$file)$values
-  structure(replace(values, is.na(values), NA), dimnames = dimnames(x))
+  call_rust("read_genotypes", list(file = x$file, fills_gaps = fills_gaps))
 }
 
 #' @export

@@ -7,7 +7,7 @@ use crate::output::{self, numbers};
 use crate::request::Numbers;
 use extendr_api::prelude::*;
 use signlasso_core::base::runtime::Runtime;
-use signlasso_core::data::{Adjusted, Column, Summarised};
+use signlasso_core::data::{Adjusted, Calls, Column, Summarised};
 use signlasso_core::linalg;
 use signlasso_core::study;
 
@@ -77,11 +77,20 @@ pub fn summarise(Summary { z, correlation, n }: Summary, _: &Runtime) -> Outcome
     ))
 }
 
-/// Copies of each variant's first allele, with missing calls as NaN.
-pub fn read_genotypes(bed: crate::genotypes::Bed, runtime: &Runtime) -> Outcome<List> {
-    let calls = bed.calls(runtime)?;
+request!(Genotypes { file: crate::genotypes::Bed, fills_gaps: bool });
+
+/// Copies of each variant's first allele, and its mean. A missing call is that mean, or else NA.
+pub fn read_genotypes(
+    Genotypes { file, fills_gaps }: Genotypes,
+    runtime: &Runtime,
+) -> Outcome<List> {
+    let calls = file.calls(runtime)?;
     let fill = |j: usize, target: &mut [f64]| {
-        calls[j].borrowed().with_fill(f64::NAN).write(0, target, |x| x)
+        let gap = if fills_gaps { calls[j].mean() } else { f64::na() };
+        calls[j].borrowed().with_fill(gap).write(0, target, |x| x)
     };
-    Ok(list!(values = output::matrix_by_columns(bed.height(), calls.len(), fill)?))
+    Ok(list!(
+        means = output::each(&calls, Calls::mean)?,
+        values = output::matrix_by_columns(file.height(), calls.len(), fill)?
+    ))
 }

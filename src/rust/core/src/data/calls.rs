@@ -55,6 +55,11 @@ impl<'a> Calls<'a> {
         Self::new(people.chunks(4).map(pack).collect(), people.len())
     }
 
+    /// Of the calls that are not missing, unless another fill was given.
+    pub fn mean(&self) -> f64 {
+        self.fill
+    }
+
     pub fn with_fill(self, fill: f64) -> Self {
         Self { fill, ..self }
     }
