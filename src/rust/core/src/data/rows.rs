@@ -1,6 +1,6 @@
 //! Row weights and the intercept.
 
-use crate::linalg::{Operand, largest_magnitude};
+use crate::linalg::{Operand, dot, largest_magnitude, sum_pairs};
 
 /// Row weights and their square roots.
 #[derive(Debug, Clone)]
@@ -69,6 +69,9 @@ impl Rows {
 
     /// The caller's values that `weigh` would turn into `vector`.
     pub fn unweigh(&self, vector: &[f64]) -> Vec<f64> {
+        if self.weights.is_none() {
+            return vector.to_vec();
+        }
         let original = |(i, value): (usize, &f64)| match self.root_weight(i) {
             0.0 => 0.0,
             root => value / root,
@@ -85,7 +88,10 @@ impl Rows {
     /// Removes from a weighted vector its part along the intercept, if there is one.
     pub fn center(&self, vector: &mut [f64]) {
         if self.intercept {
-            let along: f64 = vector.iter().enumerate().map(|(i, v)| v * self.root_weight(i)).sum();
+            let along = self.weights.as_ref().map_or_else(
+                || sum_pairs(vector, vector, |v, _| v),
+                |weights| dot(vector, &weights.roots),
+            );
             let mean = along / self.total;
             vector.iter_mut().enumerate().for_each(|(i, v)| *v -= mean * self.root_weight(i));
         }

@@ -2,8 +2,11 @@
 
 use super::{Expansion, Family, Outcome, Totals};
 use crate::data::Rows;
-use crate::linalg::{Lanes, exp, flatten, keep_rows_apart, ln, widest};
+use crate::linalg::{LANES, Lanes, exp, flatten, keep_rows_apart, ln, widest};
 use std::marker::PhantomData;
+
+/// Rows of sixteen links that stay in the nearest cache.
+const TILE: usize = 32;
 
 pub trait Unit: Send + Sync {
     /// What `at` needs of `y` besides itself.
@@ -102,7 +105,6 @@ fn units<U: Unit>(links: &mut [f64], anchors: &mut [f64], ys: &mut [f64]) {
 
 impl<U: Unit> Family for Pointwise<U> {
     fn evaluate(&self, values: &mut [Lanes]) -> Totals {
-        const TILE: usize = 32;
         widest(
             #[inline(always)]
             move || {
@@ -133,15 +135,19 @@ impl<U: Unit> Family for Pointwise<U> {
     }
 
     fn expand(&self, links: &[f64]) -> Expansion {
-        let mut scores: Vec<f64> =
-            links.iter().zip(&self.0).map(|(link, row)| link + row.offset).collect();
-        let (mut weights, mut losses): (Vec<f64>, Vec<f64>) =
-            self.0.iter().map(|row| (row.anchor, row.y)).unzip();
-        units::<U>(&mut scores, &mut weights, &mut losses);
-        for values in [&mut scores, &mut weights, &mut losses] {
-            values.iter_mut().zip(&self.0).for_each(|(value, row)| *value *= row.weight);
+        let ([mut scores, mut weights], mut loss) =
+            ([(); 2].map(|()| Vec::with_capacity(links.len())), 0.0);
+        let [mut own, mut anchors, mut ys] = [[0.0; TILE * LANES]; 3];
+        for (links, rows) in links.chunks(own.len()).zip(self.0.chunks(own.len())) {
+            for (k, (link, row)) in links.iter().zip(rows).enumerate() {
+                (own[k], anchors[k], ys[k]) = (link + row.offset, row.anchor, row.y);
+            }
+            units::<U>(&mut own[..rows.len()], &mut anchors, &mut ys);
+            scores.extend(own.iter().zip(rows).map(|(score, row)| score * row.weight));
+            weights.extend(anchors.iter().zip(rows).map(|(weight, row)| weight * row.weight));
+            loss += ys.iter().zip(rows).map(|(loss, row)| loss * row.weight).sum::<f64>();
         }
-        Expansion { loss: losses.iter().sum(), scores, weights, risks: None }
+        Expansion { loss, scores, weights, risks: None }
     }
 
     fn null_link(&self) -> f64 {

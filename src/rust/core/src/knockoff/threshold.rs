@@ -124,7 +124,7 @@ impl<'a> Thresholded<'a> {
             effects.split_at(effects.partition_point(|(_, size)| size.abs() > threshold));
         let columns: Vec<usize> = kept.iter().map(|&(j, _)| j).collect();
         let mut analysis = selector.analyse(y)?;
-        let evidence = analysis.test(columns.iter().map(|&j| vec![j]).collect())?;
+        let evidence = analysis.test_each(&columns)?;
         let mut findings = analysis.judge(&columns, evidence);
         for (finding, (_, effect)) in findings.iter_mut().zip(kept) {
             if finding.evidence.estimate * effect <= 0.0 {

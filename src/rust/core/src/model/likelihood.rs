@@ -14,6 +14,7 @@ const MOST_STEPS: usize = 100;
 const MOST_HALVINGS: usize = 40;
 /// Twice the fall in the loss that a further step would bring.
 const CONVERGED: f64 = 1e-13;
+const CONVERGED_FOR_A_TEST: f64 = 1e-9;
 const NEGLIGIBLE: f64 = 0.01;
 /// An old information matrix serves for as long as each step cuts that by this much.
 const BRISK: f64 = 0.05;
@@ -175,7 +176,7 @@ impl Likelihood<'_> {
             !nearby.is_separated || nearby.columns.iter().all(|j| columns.contains(j))
         });
         let start = self.start(columns, nearby);
-        let mut maximum = self.climb(self.steering(&start)?, start)?;
+        let mut maximum = self.climb(self.steering(&start)?, start, CONVERGED)?;
         maximum.is_separated |= nearby.is_some_and(|nearby| nearby.is_separated);
         Ok(maximum)
     }
@@ -184,7 +185,18 @@ impl Likelihood<'_> {
         self.information(&Maximum { expansion: at.expansion.guarded(), ..at.clone() })
     }
 
-    pub fn climb(&self, mut information: Information, mut at: Maximum) -> Result<Maximum> {
+    /// The maximum's loss to a test's precision, from a start and its `information`. Its
+    /// coefficients are rough.
+    pub fn least_loss(&self, information: Information, start: Maximum) -> Result<Maximum> {
+        self.climb(information, start, CONVERGED_FOR_A_TEST)
+    }
+
+    fn climb(
+        &self,
+        mut information: Information,
+        mut at: Maximum,
+        tolerance: f64,
+    ) -> Result<Maximum> {
         let mut promised = f64::INFINITY;
         for _ in 0..MOST_STEPS {
             self.runtime.check()?;
@@ -194,7 +206,7 @@ impl Likelihood<'_> {
                 information = self.steering(&at)?;
                 step = self.step(&at, &at.expansion.scores, &information);
             }
-            let is_last = step.2 <= CONVERGED * (1e3 + at.expansion.loss);
+            let is_last = step.2 <= tolerance * (1e3 + at.expansion.loss);
             let mut trials = (0..MOST_HALVINGS)
                 .map(|k| self.moved(&at, (step.0, &step.1), 0.5_f64.powi(k as i32)));
             let Some(mut next) =

@@ -13,6 +13,7 @@ use crate::data::{Design, Response};
 use crate::family::Outcome;
 use crate::linalg::dot;
 use crate::noise::{Dependence, Observed};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub struct Analysis<'a> {
@@ -26,6 +27,8 @@ pub struct Analysis<'a> {
     /// With one, the selection is on its weighted problem, and `base` only lists the controls.
     pub likelihood: Option<Fitted<'a>>,
     plain_model: Option<Arc<Model>>,
+    /// On each predictor that has been tested alone.
+    evidence: HashMap<usize, Evidence>,
 }
 
 impl<'a> Analysis<'a> {
@@ -42,6 +45,7 @@ impl<'a> Analysis<'a> {
             base,
             likelihood: None,
             plain_model: None,
+            evidence: HashMap::new(),
         };
         if selector.is_robust || selector.kinship.is_some() {
             analysis.whiten(y)?;
@@ -80,6 +84,7 @@ impl<'a> Analysis<'a> {
             base,
             likelihood: Some(fitted),
             plain_model: None,
+            evidence: HashMap::new(),
         })
     }
 
@@ -186,7 +191,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The hypothesis that each set of predictors has no effect, with the controls that it needs.
-    pub fn hypotheses(&mut self, sets: Vec<Vec<usize>>) -> Result<Vec<Hypothesis>> {
+    fn hypotheses(&mut self, sets: Vec<Vec<usize>>) -> Result<Vec<Hypothesis>> {
         // Bounds the memory for the searches, each of which has a few numbers for every column.
         const AT_ONCE: usize = 96;
         let mut hypotheses: Vec<Hypothesis> =
@@ -224,6 +229,17 @@ impl<'a> Analysis<'a> {
             }
         }
         Ok(hypotheses)
+    }
+
+    /// `test` for single predictors, each of which is only ever tested once.
+    pub fn test_each(&mut self, columns: &[usize]) -> Result<Vec<Evidence>> {
+        let new: Vec<usize> =
+            columns.iter().copied().filter(|j| !self.evidence.contains_key(j)).collect();
+        if !new.is_empty() {
+            let found = self.test(new.iter().map(|&j| vec![j]).collect())?;
+            self.evidence.extend(new.into_iter().zip(found));
+        }
+        Ok(columns.iter().map(|j| self.evidence[j].clone()).collect())
     }
 
     /// The evidence against each set of predictors having no effect.

@@ -2,7 +2,8 @@
 
 use super::Selector;
 use super::analysis::Analysis;
-use super::evidence::NOISELESS;
+use super::evidence::{Evidence, NOISELESS};
+use super::model::Model;
 use super::posterior::{Group, Posterior, normal_below};
 use super::test::{Base, Hypothesis};
 use crate::base::distributions::f_tail;
@@ -22,7 +23,7 @@ pub struct Location {
 
 impl Analysis<'_> {
     pub fn locate(&mut self, coverage: f64) -> Result<Location> {
-        let Selector { ref dictionary, ref criterion, runtime, .. } = *self.selector;
+        let Selector { ref dictionary, ref criterion, .. } = *self.selector;
         let (model, space) = (self.plain_model()?, &mut self.selection.space);
         if criterion.tests == 0 || space.response.scaling.norm == 0.0 {
             return Ok(Location {
@@ -44,12 +45,8 @@ impl Analysis<'_> {
         let listed =
             [&dictionary.covariates[..], &dictionary.whole_terms(&[&leads[..], &others].concat())]
                 .concat();
-        let (design, response, _) = self.tested_rows();
-        let base = Base::new(design, response, &listed, runtime)?;
         let tested = &listed[dictionary.covariates.len()..];
-        let alone: Vec<Hypothesis> =
-            tested.iter().map(|&j| Hypothesis { columns: vec![j], controls: Vec::new() }).collect();
-        for (&j, evidence) in tested.iter().zip(self.test_beside(&base, &alone)?) {
+        for (j, evidence) in self.check_doubtful(&listed, &model)? {
             // A level differs from the reference if either differs from the other levels.
             if let Some(reference) = dictionary.reference(j) {
                 let ([up, down], [lower, higher]) =
@@ -87,5 +84,34 @@ impl Analysis<'_> {
         }
         signs.truncate(dictionary.predictors);
         Ok(Location { signs, error: posterior.error, groups })
+    }
+
+    /// Tests the `listed` predictors beside each other, except members of the `model` that pass
+    /// their own test.
+    fn check_doubtful(
+        &mut self,
+        listed: &[usize],
+        model: &Model,
+    ) -> Result<Vec<(usize, Evidence)>> {
+        let Selector { ref dictionary, ref criterion, runtime, .. } = *self.selector;
+        let mut doubtful = listed[dictionary.covariates.len()..].to_vec();
+        let is_plain_member =
+            |j: &usize| model.position(*j).is_some() && dictionary.reference(*j).is_none();
+        let members: Vec<usize> = doubtful.iter().copied().filter(is_plain_member).collect();
+        for (j, evidence) in members.iter().zip(self.test_each(&members)?) {
+            if evidence.p_value * criterion.tests as f64 <= criterion.level {
+                doubtful.retain(|l| l != j);
+            }
+        }
+        if doubtful.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (design, response, _) = self.tested_rows();
+        let base = Base::new(design, response, listed, runtime)?;
+        let alone: Vec<Hypothesis> = doubtful
+            .iter()
+            .map(|&j| Hypothesis { columns: vec![j], controls: Vec::new() })
+            .collect();
+        Ok(doubtful.into_iter().zip(self.test_beside(&base, &alone)?).collect())
     }
 }

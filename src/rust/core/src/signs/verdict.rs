@@ -81,8 +81,7 @@ impl Analysis<'_> {
             .filter(|group| group.members.iter().all(|j| chosen.binary_search(j).is_err()));
         let leads: Vec<usize> = unrepresented.map(|group| group.members[0]).collect();
         chosen = dictionary.whole_terms(&[chosen, leads].concat());
-        let hypotheses = self.hypotheses(chosen.iter().map(|&j| vec![j]).collect())?;
-        let mut evidence = self.test_beside(&self.base, &hypotheses)?;
+        let mut evidence = self.test_each(&chosen)?;
         if !self.selector.controls_all && self.likelihood.is_none() {
             let (searched, members) =
                 (&self.selection.searched, self.selection.searched.among_members());

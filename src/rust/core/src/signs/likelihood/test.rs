@@ -109,7 +109,7 @@ impl<'a> Fitted<'a> {
             likelihood.information(&start)?
         };
         let rank = information.rank;
-        Ok((likelihood.climb(information, start)?, rank))
+        Ok((likelihood.least_loss(information, start)?, rank))
     }
 
     fn test_one(
