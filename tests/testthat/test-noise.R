@@ -189,3 +189,15 @@ test_that("sparse columns are not given needless controls, however they are stor
   expect_equal(dense$column, sparse$column)
   expect_equal(dense$std_error, sparse$std_error, tolerance = 1e-6)
 })
+
+test_that("a background is the same in sparse and dense columns", {
+  set.seed(1)
+  x <- Matrix::rsparsematrix(400, 600, 0.1, rand.x = rexp)
+  y <- as.vector(x %*% c(4, -4, rnorm(598, sd = 0.2))) + rnorm(400)
+  weights <- runif(400, 0.9, 1.1)
+  sparse <- recover_signs(x, y, weights = weights)
+  dense <- recover_signs(as.matrix(x), y, weights = weights)
+  expect_gt(sparse$allowed$background, 0.5)
+  expect_setequal(sparse$selected, 1:2)
+  expect_equal(as.data.frame(sparse), as.data.frame(dense), tolerance = 1e-6)
+})

@@ -3,7 +3,7 @@
 use super::{Column, Design};
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, cached};
-use crate::linalg::{Columns, Matrix, add_scaled, dot};
+use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
 use std::sync::Arc;
 
 /// A unit-norm column is its stored values less its offset times each row's root weight.
@@ -86,6 +86,30 @@ impl Design<'_> {
             add_scaled(&mut target[j..], -self.rows.total * offsets[j], &offsets[j..]);
         }
         Ok(())
+    }
+
+    /// The inner products of the rows of the leading `count` unit-norm columns.
+    pub fn sparse_row_products(&self, count: usize, runtime: &Runtime) -> Result<Matrix> {
+        let (height, mut stored) = (self.height(), Vec::new());
+        let (mut products, mut shifts, mut shared) =
+            (linalg::zeros(height, height)?, vec![0.0; height], 0.0);
+        for j in 0..count {
+            runtime.check()?;
+            stored.clear();
+            let offset = self.visit_stored(j, |i, value| stored.push((i, value)));
+            for &(i, value) in &stored {
+                let target = products.col_mut(i);
+                stored.iter().for_each(|&(l, other)| target[l] += value * other);
+                shifts[i] += value * offset;
+            }
+            shared += offset * offset;
+        }
+        let roots: Vec<f64> = (0..height).map(|i| self.rows.root_weight(i)).collect();
+        for i in 0..height {
+            add_scaled(products.col_mut(i), shared * roots[i] - shifts[i], &roots);
+            add_scaled(products.col_mut(i), -roots[i], &shifts);
+        }
+        Ok(products)
     }
 
     /// `zᵀAz` for each row z of the unit-norm columns, and a symmetric `matrix` A.

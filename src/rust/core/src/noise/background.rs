@@ -67,6 +67,9 @@ impl Background {
 /// The inner products of the rows of the leading `predictors`.
 pub fn row_products(design: &Design, predictors: usize, runtime: &Runtime) -> Result<Matrix> {
     const AT_ONCE: usize = 512;
+    if design.is_very_sparse() {
+        return design.sparse_row_products(predictors, runtime);
+    }
     let mut products = linalg::zeros(design.height(), design.height())?;
     for block in blocks(predictors, AT_ONCE) {
         linalg::add_cross_product(products.view_mut(), 1.0, design.load_all(block)?.t(), runtime)?;

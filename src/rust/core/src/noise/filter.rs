@@ -152,14 +152,28 @@ impl Filter {
             values.iter_mut().zip(constant.iter().flatten()).for_each(|(x, c)| *x /= c);
             values
         };
-        let parts =
+        let split = |filtered: Matrix| {
+            (0..filtered.ncols())
+                .map(|k| Column::Real(divided(filtered.col(k)).into()))
+                .collect::<Vec<_>>()
+        };
+        let parts = if matches!(self, Self::Whitener(_))
+            && design.is_very_sparse()
+            && height < design.width()
+        {
+            // Each filtered row is a product with one of the filter's own rows.
+            let mut matrix = linalg::from_fn(height, height, |i, k| f64::from(i == k))?;
+            self.apply_to_columns(&mut matrix);
+            let mut rows = linalg::from_fn(height, height, |i, k| matrix[(k, i)])?;
+            (0..height).for_each(|k| design.rows().center(rows.col_mut(k)));
+            design.reduce_products(rows.view(), runtime, |_, filtered| split(filtered))?
+        } else {
             runtime.map(blocks(design.width(), AT_ONCE), 8 * height * design.width(), |block| {
                 let mut loaded = design.load_all(block)?;
                 self.apply_to_columns(&mut loaded);
-                Ok((0..loaded.ncols())
-                    .map(|k| Column::Real(divided(loaded.col(k)).into()))
-                    .collect::<Vec<_>>())
-            })?;
+                Ok(split(loaded))
+            })?
+        };
         let (columns, mut y) = (parts.into_iter().flatten().collect(), response.values.clone());
         self.apply(&mut y);
         let weights =
