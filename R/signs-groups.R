@@ -13,7 +13,8 @@
 #' A group starts from a likely predictor, and takes in those that are correlated with it by
 #' 0.5 or more until it reaches `coverage`. No predictor is in two groups. The posterior is for
 #' the rows as [recover_signs()] filtered them, and a group is dropped if unequal noise or
-#' outliers could explain it.
+#' outliers could explain it. So is a lone predictor whose estimate falls clearly under its
+#' controls, as that of a total does beside its faint parts.
 #'
 #' @param fit A fit from [recover_signs()].
 #' @param coverage The least probability that a group holds an effect.

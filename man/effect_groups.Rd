@@ -44,7 +44,8 @@ same answer.
 A group starts from a likely predictor, and takes in those that are correlated with it by
 0.5 or more until it reaches \code{coverage}. No predictor is in two groups. The posterior is for
 the rows as \code{\link[=recover_signs]{recover_signs()}} filtered them, and a group is dropped if unequal noise or
-outliers could explain it.
+outliers could explain it. So is a lone predictor whose estimate falls clearly under its
+controls, as that of a total does beside its faint parts.
 }
 \examples{
 steps <- outer(1871:1970, setNames(nm = 1872:1970), ">=")

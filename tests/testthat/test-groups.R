@@ -127,3 +127,15 @@ test_that("groups seldom join two breaks", {
   expect_gt(length(spans), 55)
   expect_lt(mean(spans > 30), 0.05)
 })
+
+test_that("a total of faint effects is seldom a group, unless it has the effect itself", {
+  is_group <- function(seed, effects) {
+    set.seed(seed)
+    x <- matrix(rnorm(200 * 30), 200)
+    x[, 21] <- rowSums(x[, 1:20]) / sqrt(20) + 0.4 * x[, 21]
+    fit <- recover_signs(x, drop(x[, 1:21] %*% effects) + rnorm(200))
+    "x21" %in% unlist(effect_groups(fit)$members)
+  }
+  expect_lt(mean(vapply(1:60, is_group, NA, c(rep(0.15, 20), 0))), 0.3)
+  expect_gt(mean(vapply(1:60, is_group, NA, c(numeric(20), 0.58))), 0.9)
+})

@@ -21,6 +21,19 @@ pub struct Location {
     pub groups: Vec<Group>,
 }
 
+/// Whether an estimate falls under its controls by more than chance allows (Hausman 1978), as that
+/// of a total does beside its faint parts.
+fn stands_in(sparse: &Evidence, controlled: &Evidence) -> bool {
+    const STANDARD_ERRORS: f64 = 2.0;
+    // Estimates that hardly differ in precision leave a difference of variances that is mostly
+    // noise.
+    const LEAST_RATIO: f64 = 1.5;
+    let fall = (sparse.estimate - controlled.estimate) * sparse.estimate.signum();
+    let variance = controlled.standard_error.powi(2) - sparse.standard_error.powi(2);
+    controlled.standard_error > LEAST_RATIO * sparse.standard_error
+        && fall > STANDARD_ERRORS * variance.sqrt()
+}
+
 impl Analysis<'_> {
     pub fn locate(&mut self, coverage: f64) -> Result<Location> {
         let Selector { ref dictionary, ref criterion, .. } = *self.selector;
@@ -46,7 +59,14 @@ impl Analysis<'_> {
             [&dictionary.covariates[..], &dictionary.whole_terms(&[&leads[..], &others].concat())]
                 .concat();
         let tested = &listed[dictionary.covariates.len()..];
-        for (j, evidence) in self.check_doubtful(&listed, &model)? {
+        for (j, mut evidence) in self.check_doubtful(&listed, &model)? {
+            // In a larger group another member may well explain the lead away.
+            if groups.iter().any(|group| group.members == [j]) {
+                let controlled = self.test_each(&[j])?.remove(0);
+                if stands_in(&evidence, &controlled) {
+                    evidence.p_value = evidence.p_value.max(controlled.p_value);
+                }
+            }
             // A level differs from the reference if either differs from the other levels.
             if let Some(reference) = dictionary.reference(j) {
                 let ([up, down], [lower, higher]) =

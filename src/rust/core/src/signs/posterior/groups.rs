@@ -12,6 +12,8 @@ const LEAST_MEMBER: f64 = 1e-4;
 /// chance. Otherwise a group would take in a correlated column that has an effect of its own.
 const RIVALS: f64 = 0.55;
 const NEAR_COPY: f64 = 0.9;
+/// Among this many neighbours, the choice of the lead hardly changes the group.
+const MANY: usize = 100;
 
 #[derive(Debug, Clone)]
 pub struct Group {
@@ -74,7 +76,8 @@ impl Posterior {
                     for &l in &around {
                         tried[l] = tried[l]
                             || finder.correlation(lead, l) > NEAR_COPY
-                            || (finder.chances[l] > LEAST_LEAD
+                            || (around.len() >= MANY
+                                && finder.chances[l] > LEAST_LEAD
                                 && finder.around(l, &free) == around);
                     }
                 } else {
