@@ -34,11 +34,12 @@
 #' | Outliers or skew | The test must also pass on the residuals' normal scores. |
 #' | Neighbouring rows | An autoregression, by restricted likelihood, filters `x` and `y`. |
 #' | Several series, stacked | The filter starts afresh wherever the columns jump. |
-#' | Rows that fill a grid, line by line | Likewise, by a Matérn field, and a sandwich over its waves. |
+#' | Rows that fill a grid, line by line | A Matern field filters them. |
 #' | Clusters | The CR2 sandwich, for `cluster` or for rows on which a column is constant. |
 #' | Copied rows | Exact copies of a row with continuous values count once. |
 #' | Relatives, or many tiny effects | A mixed model on `kinship`, or else on the rows of `x`. |
 #'
+#' A sandwich over stretches of rows, or the waves of the grid, checks all but the simplest filter.
 #' Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 #' McCaffrey. Clusters that no column shows can only be allowed for through `cluster`. Places in no
 #' order, or a grid with gaps, need a `kinship` that falls with distance. It need only be roughly

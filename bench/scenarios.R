@@ -170,6 +170,10 @@ scenarios <- list(
         cluster = id
       )
     },
+    smooth_series = function() {
+      series <- \(p) unclass(smoothed(over_time(360, p, 0.3), 7))
+      linear(series(10), leading(10, 0.7, -0.7), drop(series(1)) * exp(rnorm(360) / 3))
+    },
     smooth_batches = function() {
       batches <- \(p) replicate(p, as.vector(smoothed(t(chained(12, 30, 0.3)), 7)))
       linear(batches(10), leading(10, 0.7, -0.7), drop(batches(1)) * exp(rnorm(360) / 3))
@@ -178,7 +182,9 @@ scenarios <- list(
       field <- function() as.vector(t(chained(16, 16, 0.6)) %*% chol(stats::toeplitz(0.6^(0:15))))
       linear(replicate(12, field()), leading(12, 0.5, -0.5), field())
     },
-    rough_field = \() linear(fields(20, 15, 12), leading(12, 0.6), drop(fields(20, 15, 1)) + rnorm(300)),
+    rough_field = function() {
+      linear(fields(20, 15, 12), leading(12, 0.6), drop(fields(20, 15, 1)) + rnorm(300))
+    },
     panel_by_time = function() {
       years <- function(p) replicate(p, as.vector(chained(40, 8, 0.8)))
       linear(years(12), leading(12, 0.5, -0.5), drop(years(1)) + rnorm(320) / 2)

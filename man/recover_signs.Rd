@@ -133,13 +133,14 @@ printout says which were:\tabular{ll}{
    Outliers or skew \tab The test must also pass on the residuals' normal scores. \cr
    Neighbouring rows \tab An autoregression, by restricted likelihood, filters \code{x} and \code{y}. \cr
    Several series, stacked \tab The filter starts afresh wherever the columns jump. \cr
-   Rows that fill a grid, line by line \tab Likewise, by a Matérn field, and a sandwich over its waves. \cr
+   Rows that fill a grid, line by line \tab A Matern field filters them. \cr
    Clusters \tab The CR2 sandwich, for \code{cluster} or for rows on which a column is constant. \cr
    Copied rows \tab Exact copies of a row with continuous values count once. \cr
    Relatives, or many tiny effects \tab A mixed model on \code{kinship}, or else on the rows of \code{x}. \cr
 }
 
 
+A sandwich over stretches of rows, or the waves of the grid, checks all but the simplest filter.
 Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
 McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}. Places in no
 order, or a grid with gaps, need a \code{kinship} that falls with distance. It need only be roughly

@@ -19,7 +19,8 @@ rates <- function(draws, draw, ...) {
 normal <- function(n, p) matrix(rnorm(n * p), n)
 series <- function(n, p, lags) apply(normal(n, p), 2, stats::filter, lags, "recursive")
 field <- function(width, lines, p) {
-  crossprod(chol(exp(-as.matrix(dist(expand.grid(1:width, 1:lines))) / 3)), normal(width * lines, p))
+  distances <- as.matrix(dist(expand.grid(1:width, 1:lines)))
+  crossprod(chol(exp(-distances / 3)), normal(width * lines, p))
 }
 in_clusters <- function() {
   id <- sample(rep(1:40, 8))
@@ -54,7 +55,7 @@ misleading <- list(
     list(x = years(8), b = 1, noise = drop(years(1)))
   },
   stacked = function() {
-    subjects <- \(p) do.call(rbind, replicate(15, series(60, p, 0.95)[41:60, , drop = FALSE], FALSE))
+    subjects <- \(p) series(900, p, 0.95)[outer(41:60, 60 * 0:14, `+`), , drop = FALSE]
     list(x = subjects(8), b = 1, noise = drop(subjects(1)))
   },
   clusters = in_clusters,
@@ -200,4 +201,16 @@ test_that("a background is the same in sparse and dense columns", {
   expect_gt(sparse$allowed$background, 0.5)
   expect_setequal(sparse$selected, 1:2)
   expect_equal(as.data.frame(sparse), as.data.frame(dense), tolerance = 1e-6)
+})
+
+test_that("rows that are sorted by a factor keep their power, also in serial noise", {
+  for (persistence in c(0, 0.4)) {
+    found <- vapply(1:40, function(seed) {
+      set.seed(seed)
+      level <- gl(10, 20)
+      y <- 4 * (level != 1) + drop(series(200, 1, persistence))
+      mean(signs(recover_signs(y ~ level)) == 1)
+    }, 0)
+    expect_gt(mean(found), 0.95)
+  }
 })

@@ -42,8 +42,7 @@ pub struct Dependence {
     pub is_serial: bool,
     /// If they lie on a grid, or their kinship is given, tests take these as independent.
     pub waves: Option<Waves>,
-    /// If they lie on a line, tests may take these stretches of the filtered rows as independent.
-    /// That allows for what a filter gets wrong.
+    /// If they lie on a line, tests may check its filter by taking these as independent.
     pub stretches: Option<Clusters>,
     /// Tests take these as the independent units.
     pub clusters: Option<Clusters>,
@@ -122,8 +121,11 @@ impl Dependence {
                 None,
                 Some(Clusters::new((0..rows).map(|i| starts.partition_point(|&first| first <= i)))),
             ),
-            Some(_) => (None, Some(stretches(rows, 2 * (rows as f64).cbrt() as usize))),
-            None => (None, None),
+            // Where the simplest filter will not do, the richer one may not either.
+            Some(filter) if filter.order() > 1 => {
+                (None, Some(stretches(rows, 2 * (rows as f64).cbrt() as usize)))
+            }
+            _ => (None, None),
         };
         Ok(Self {
             is_serial: filter.is_some(),
@@ -171,9 +173,9 @@ impl Dependence {
     /// Long stretches of a series are nearly independent, and so serve as clusters. They are a
     /// multiple of the root of the rows' number long. A grid has its waves for that.
     fn drop_filter(&mut self, rows: usize, multiple: usize) {
-        self.filter = None;
+        (self.filter, self.stretches) = (None, None);
         if self.is_serial {
-            self.clusters = self.stretches.take().map(|_| stretches(rows, rows.isqrt() * multiple));
+            self.clusters = self.waves.is_none().then(|| stretches(rows, rows.isqrt() * multiple));
         }
     }
 }

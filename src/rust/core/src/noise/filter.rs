@@ -105,6 +105,8 @@ impl Filter {
     pub fn order(&self) -> usize {
         match self {
             Self::Autoregression(orders) => orders.len() - 1,
+            // Without white noise, each row tells its own state exactly.
+            Self::Kalman { gains, .. } => 1 + usize::from(gains[0] < 1.0),
             Self::Lattice { .. } => Lattice::PARAMETERS,
             Self::Stacked { filter, .. } => filter.order(),
             _ => 1,

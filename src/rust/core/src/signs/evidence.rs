@@ -247,7 +247,10 @@ impl<'a> Noise<'a> {
         }
         let of_neighbours = match (&self.dependence.waves, &self.dependence.stretches) {
             (Some(waves), _) => Some(self.by_waves(fit, waves)?),
-            (_, Some(stretches)) => Some(self.by_clusters(fit, stretches)?),
+            // A step or a sorted level lies in very few stretches, and has only the filter to go
+            // by.
+            (_, Some(stretches)) => Some(self.by_clusters(fit, stretches)?)
+                .filter(|sandwich| sandwich.freedom >= FEWEST_DEGREES as f64),
             _ => None,
         };
         let evidence = of_neighbours

@@ -71,8 +71,8 @@ impl Posterior {
                 let (mut members, probability) = finder.grow(lead, around.clone(), most_together);
                 tried[lead] = true;
                 if probability < coverage {
-                    // A near copy of the lead would fail alike, and so would a column with the same
-                    // neighbours.
+                    // A near copy of the lead would fail alike, as would a column with the same
+                    // many neighbours.
                     for &l in &around {
                         tried[l] = tried[l]
                             || finder.correlation(lead, l) > NEAR_COPY
