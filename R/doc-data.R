@@ -39,8 +39,8 @@
 #'
 #' Make such text a factor if it really holds categories. A factor is taken at its word,
 #' unless all its levels are numbers but for a mark such as `"."` or `"n/a"`. One with many
-#' levels is stored sparsely, unless it interacts. One with
-#' thousands of levels is past the [limits][signlasso]: use a sparse matrix.
+#' levels is stored sparsely, unless it interacts. One with thousands is past the
+#' [limits][signlasso]: use a sparse matrix.
 #'
 #' @section New data:
 #' `predict()` matches columns by name and ignores extra ones. A missing column or a

@@ -141,10 +141,12 @@ printout says which were:\tabular{ll}{
 
 
 A sandwich over stretches of rows, or the waves of the grid, checks all but the simplest filter.
-Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and
-McCaffrey. Clusters that no column shows can only be allowed for through \code{cluster}. Places in no
-order, or a grid with gaps, need a \code{kinship} that falls with distance. It need only be roughly
-right, because a sandwich over its eigenvectors checks each test.
+Sandwiches use Satterthwaite's degrees of freedom, close to those of Bell and McCaffrey.
+
+Clusters that no column shows can only be allowed for through \code{cluster}. Places in no order, or a
+grid with gaps, need a \code{kinship} that falls with distance. Where it is filtered out it need only
+be roughly right, because a sandwich over its eigenvectors checks each test.
+
 A background is filtered out, by restricted likelihood, for a numeric response on up to
 5,000 rows. Otherwise each variance is multiplied by its design effect, which is as safe
 but finds less. Where every column is controlled for, or \code{x} is one linked region, only

@@ -48,8 +48,8 @@ every row. Leave them out, as in \code{y ~ . - id}.
 
 Make such text a factor if it really holds categories. A factor is taken at its word,
 unless all its levels are numbers but for a mark such as \code{"."} or \code{"n/a"}. One with many
-levels is stored sparsely, unless it interacts. One with
-thousands of levels is past the \link[=signlasso]{limits}: use a sparse matrix.
+levels is stored sparsely, unless it interacts. One with thousands is past the
+\link[=signlasso]{limits}: use a sparse matrix.
 }
 
 \section{New data}{

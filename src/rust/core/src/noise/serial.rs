@@ -25,6 +25,19 @@ const MANY_COLUMNS: usize = 32;
 /// Shorter series cannot show their dependence.
 const FEWEST_DEGREES: usize = 12;
 
+struct Candidate {
+    filter: Filter,
+    deviance: f64,
+    /// Those that it has yet to pay for.
+    parameters: usize,
+}
+
+impl Candidate {
+    fn priced(&self, price: f64) -> f64 {
+        self.deviance + price * self.parameters as f64
+    }
+}
+
 pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     if observed.freedom() < FEWEST_DEGREES || is_sorted_by_response(observed) {
         return Ok(None);
@@ -35,14 +48,7 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
     // The columns of a designed experiment repeat, with no bearing on its noise.
     let mut measured = few_columns(observed);
     measured.retain(|column| !column[1..].contains(&column[0]));
-    let mut unit_residual = residual.to_vec();
-    normalize(&mut unit_residual);
-    let (of_columns, of_residual) = (
-        Lattice::find_width(&measured, FALSE_GRIDS.0),
-        Lattice::find_width(&[unit_residual], FALSE_GRIDS.1),
-    );
-    let mut widths: Vec<usize> = of_columns.into_iter().chain(of_residual).collect();
-    widths.dedup();
+    let widths = grid_widths(&measured, residual);
     if !is_ordered
         && widths.is_empty()
         && Partials::of(residual).order() < 2
@@ -59,39 +65,60 @@ pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
         likelihood = likelihood.of_residual(&rough)?;
     }
     let white = likelihood.deviance(&Filter::Chain(Vec::new()))?;
-    let (mut filter, mut deviance) = first_order(&likelihood, rows, &[])?;
-    let mut starts = jumps(&measured);
-    match (!starts.is_empty()).then(|| first_order(&likelihood, rows, &starts)).transpose()? {
-        Some(stacked) if stacked.1 < deviance => (filter, deviance) = stacked,
-        _ => starts.clear(),
+    let (simple, starts) = whole_or_stacked(&likelihood, rows, jumps(&measured))?;
+    let mut richer = Vec::new();
+    if let Some((filter, deviance)) = higher_order(&likelihood, &simple.filter, &starts)? {
+        richer.push(Candidate { parameters: filter.order(), filter, deviance });
     }
-    // Each candidate comes with the number of parameters that it must pay for. A grid that the
-    // columns show is believed, because its smooth columns take most of the evidence out of a
-    // residual.
-    let mut richer: Vec<(Filter, f64, usize)> = Vec::new();
-    richer.extend(
-        higher_order(&likelihood, &filter, &starts)?
-            .map(|(filter, deviance)| (filter.clone(), deviance, filter.order())),
-    );
-    for width in widths {
+    for &(width, is_believed) in &widths {
         let (filter, deviance) = Lattice::fit(&likelihood, (rows, width))?;
-        richer.push((
+        richer.push(Candidate {
+            parameters: if is_believed { 0 } else { filter.order() },
             filter,
             deviance,
-            if Some(width) == of_columns { 0 } else { Lattice::PARAMETERS },
-        ));
+        });
     }
-    // Schwarz's price decides among them, because a long autoregression mimics part of a grid.
-    let priced = |fit: &(Filter, f64, usize), price: f64| fit.1 + price * fit.2 as f64;
+    // Schwarz's price decides among those, because a long autoregression mimics part of a grid.
     let schwarz = (rows as f64).ln();
-    let best = richer.into_iter().min_by(|a, b| priced(a, schwarz).total_cmp(&priced(b, schwarz)));
-    let best = best.filter(|best| priced(best, AKAIKE) < deviance);
-    let (filter, deviance) = best.map_or((filter, deviance), |best| {
-        let lower = priced(&best, AKAIKE);
-        (best.0, lower)
-    });
-    let needed = if is_ordered || of_columns.is_some() { AKAIKE } else { CLEAR_GAIN };
-    Ok((white - deviance > needed).then_some(filter))
+    let best = richer.into_iter().min_by(|a, b| a.priced(schwarz).total_cmp(&b.priced(schwarz)));
+    let best = best.filter(|best| best.priced(AKAIKE) < simple.deviance).unwrap_or(simple);
+    let needed = if is_ordered || widths.iter().any(|width| width.1) { AKAIKE } else { CLEAR_GAIN };
+    Ok((white - best.priced(AKAIKE) > needed).then_some(best.filter))
+}
+
+/// The widths that a grid may have, and whether each is believed. One that the columns show is,
+/// because its smooth columns take most of the evidence out of a residual.
+fn grid_widths(columns: &[Vec<f64>], residual: &[f64]) -> Vec<(usize, bool)> {
+    let mut unit = residual.to_vec();
+    normalize(&mut unit);
+    let of_columns = Lattice::find_width(columns, FALSE_GRIDS.0);
+    let of_residual =
+        Lattice::find_width(&[unit], FALSE_GRIDS.1).filter(|&width| Some(width) != of_columns);
+    of_columns
+        .map(|width| (width, true))
+        .into_iter()
+        .chain(of_residual.map(|width| (width, false)))
+        .collect()
+}
+
+/// The first-order fit, and the `starts` if it is likelier for starting afresh at them.
+fn whole_or_stacked(
+    likelihood: &RestrictedLikelihood,
+    rows: usize,
+    starts: Vec<usize>,
+) -> Result<(Candidate, Vec<usize>)> {
+    let fit = |starts: &[usize]| {
+        first_order(likelihood, rows, starts).map(|(filter, deviance)| Candidate {
+            filter,
+            deviance,
+            parameters: 0,
+        })
+    };
+    let (whole, stacked) = (fit(&[])?, (!starts.is_empty()).then(|| fit(&starts)).transpose()?);
+    Ok(match stacked {
+        Some(stacked) if stacked.deviance < whole.deviance => (stacked, starts),
+        _ => (whole, Vec::new()),
+    })
 }
 
 /// The rows at which all the columns jump, as they do where one series ends and the next begins.
