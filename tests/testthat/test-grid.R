@@ -1,3 +1,15 @@
+test_that("copies among very sparse columns are certified too", {
+  set.seed(1)
+  x <- Matrix::rsparsematrix(60, 900, 0.02)
+  links <- as.vector(x[, 1:30] %*% rnorm(30))
+  responses <- list(gaussian = links + rnorm(60), poisson = rpois(60, exp(pmin(links, 3))))
+  for (family in names(responses)) {
+    fit <- lasso_path(x, responses[[family]], family = family, n_lambda = 40)
+    expect_gt(max(fit$size), 30)
+    expect_lt(grid_breach(fit, x, responses[[family]], family = family), 1.01e-3)
+  }
+})
+
 test_that("every option gives certified solutions, at any tolerance", {
   set.seed(1)
   x <- Matrix::rsparsematrix(700, 900, 0.02)
