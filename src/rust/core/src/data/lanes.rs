@@ -31,8 +31,7 @@ impl Design<'_> {
         links: &mut [Lanes],
         runtime: &Runtime,
     ) -> Result<()> {
-        let terms =
-            listed.iter().copied().zip(coefficients).filter(|term| *term.1 != Lanes::default());
+        let terms = listed.iter().copied().zip(coefficients).filter(|term| !term.1.is_zero());
         let (dense, sparse): (Vec<_>, Vec<_>) = terms.partition(|term| self.is_dense_at(term.0));
         for &(j, &slope) in &sparse {
             intercepts += slope * (-self.scalings[j].mean() * self.scalings[j].reciprocal);

@@ -1,6 +1,6 @@
 //! Cox's partial likelihood, with Efron's rule for ties.
 
-use super::{Expansion, Family, Outcome, Totals};
+use super::{Curvature, Expansion, Family, Outcome, Totals};
 use crate::data::Rows;
 use crate::linalg::{Lanes, exp, flatten, keep_rows_apart, ln, widest};
 use std::ops::{Add, Mul, Range, Sub};
@@ -36,8 +36,13 @@ pub struct RiskSets {
     saturated: f64,
 }
 
-trait Linear:
-    Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self>
+pub trait Linear:
+    Copy
+    + Default
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<f64, Output = Self>
+    + Mul<Output = Self>
 {
 }
 impl Linear for f64 {}
@@ -174,37 +179,48 @@ impl Family for Cox {
                     *value = *value - top;
                     keep_rows_apart();
                 }
-                for value in flatten(values) {
-                    *value = exp(*value);
+                let mut risks = values.to_vec();
+                for risk in flatten(&mut risks) {
+                    *risk = exp(*risk);
                 }
-                let mut hazards = sets.sums(
+                for (risk, member) in risks.iter_mut().zip(&sets.members) {
+                    *risk = *risk * member.weight;
+                    keep_rows_apart();
+                }
+                let mut reciprocals = sets.sums(
                     #[inline(always)]
-                    |i| values[i] * sets.members[i].weight,
+                    |i| risks[i],
                 );
-                let mut logarithms = hazards.clone();
+                let mut hazards = reciprocals.clone();
                 for (sum, logarithm) in
-                    flatten(&mut hazards).iter_mut().zip(flatten(&mut logarithms))
+                    flatten(&mut reciprocals).iter_mut().zip(flatten(&mut hazards))
                 {
                     (*sum, *logarithm) = (sum.max(LEAST_SUM).recip(), ln(sum.max(LEAST_SUM)));
                 }
-                for ((hazard, &logarithm), &weight) in
-                    hazards.iter_mut().zip(&logarithms).zip(&sets.weights)
+                for ((slot, &reciprocal), &weight) in
+                    hazards.iter_mut().zip(&reciprocals).zip(&sets.weights)
                 {
-                    totals.loss += logarithm * weight;
+                    totals.loss += *slot * weight;
                     totals.curvature += Lanes::splat(weight);
-                    *hazard = *hazard * weight;
+                    *slot = reciprocal * weight;
                     keep_rows_apart();
                 }
-                sets.spread(
+                let risks = Risks { sets: self.0.clone(), risks, reciprocals };
+                risks.expect(
                     &hazards,
                     #[inline(always)]
-                    |i, hazard| {
-                        values[i] = Lanes::splat(sets.members[i].events())
-                            - values[i] * hazard * sets.members[i].weight;
-                    },
+                    |i, expected| values[i] = Lanes::splat(sets.members[i].events()) - expected,
                 );
-                totals
+                Totals { risks: Some(risks.into()), ..totals }
             },
+        )
+    }
+
+    fn curvature(&self, scores: &[Lanes], totals: &Totals, total: f64) -> Curvature {
+        Curvature::new(
+            (scores, totals, total),
+            #[inline(always)]
+            |i, scores| Lanes::splat(self.0.members[i].events()) - scores,
         )
     }
 
@@ -231,7 +247,11 @@ impl Family for Cox {
                 .map(|(member, mean)| member.events() - mean)
                 .collect(),
             weights,
-            risks: Some(Risks { sets: self.0.clone(), risks, sums }),
+            risks: Some(Risks {
+                sets: self.0.clone(),
+                risks,
+                reciprocals: sums.iter().map(|sum| sum.recip()).collect(),
+            }),
         }
     }
 
@@ -242,25 +262,37 @@ impl Family for Cox {
 
 /// The risk sets under one set of links.
 #[derive(Clone)]
-pub struct Risks {
+pub struct Risks<T> {
     sets: Arc<RiskSets>,
-    risks: Vec<f64>,
-    sums: Vec<f64>,
+    risks: Vec<T>,
+    /// Of the sum at risk at each event.
+    reciprocals: Vec<T>,
 }
 
-impl Risks {
-    /// The mean of `values` among the rows at risk at each event.
-    fn means(&self, values: &[f64]) -> Vec<f64> {
-        let totals = self.sets.sums(|i| self.risks[i] * values[i]);
-        totals.iter().zip(&self.sums).map(|(total, sum)| total / sum).collect()
+impl<T: Linear> Risks<T> {
+    /// For each event, its hazard times the mean of `value` among the rows at risk.
+    #[inline(always)]
+    pub fn terms(&self, value: impl Fn(usize) -> T) -> Vec<T> {
+        let mut terms = self.sets.sums(
+            #[inline(always)]
+            |i| self.risks[i] * value(i),
+        );
+        for ((term, &reciprocal), &weight) in
+            terms.iter_mut().zip(&self.reciprocals).zip(&self.sets.weights)
+        {
+            *term = (*term * reciprocal) * (reciprocal * weight);
+            keep_rows_apart();
+        }
+        terms
     }
 
-    /// For each row, the sum of those means over the events that it is expected to have.
-    pub fn expected_means(&self, values: &[f64]) -> Vec<f64> {
-        let (mut terms, mut expected) = (self.means(values), self.risks.clone());
-        let events = self.sets.weights.iter().zip(&self.sums);
-        terms.iter_mut().zip(events).for_each(|(term, (weight, sum))| *term *= weight / sum);
-        self.sets.spread(&terms, |i, total| expected[i] *= total);
-        expected
+    /// Gives each row its risk times the sum of `terms` over the events at which it is at risk.
+    #[inline(always)]
+    pub fn expect(&self, terms: &[T], mut give: impl FnMut(usize, T)) {
+        self.sets.spread(
+            terms,
+            #[inline(always)]
+            |i, total| give(i, self.risks[i] * total),
+        );
     }
 }

@@ -4,7 +4,7 @@ use super::cox::Risks;
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
 use crate::data::Design;
-use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
+use crate::linalg::{self, Columns, Matrix, dot};
 
 #[derive(Clone)]
 pub struct Expansion {
@@ -12,15 +12,10 @@ pub struct Expansion {
     pub scores: Vec<f64>,
     /// Each row's curvature. For Cox's model it is the row's expected events, which bound that.
     pub weights: Vec<f64>,
-    pub(super) risks: Option<Risks>,
+    pub(super) risks: Option<Risks<f64>>,
 }
 
 impl Expansion {
-    /// Whether the weights are the whole of the curvature.
-    pub fn is_diagonal(&self) -> bool {
-        self.risks.is_none()
-    }
-
     /// With no row's working residual beyond a bound. A row far on the wrong side of a fit has a
     /// score but no curvature, and would otherwise leave Newton's method stranded.
     pub fn guarded(&self) -> Self {
@@ -53,11 +48,13 @@ impl Expansion {
 
     /// Multiplies a change in the links by the information, less what an `intercept` absorbs.
     pub fn apply(&self, values: &mut [f64], intercept: bool) {
-        let expected = self.risks.as_ref().map(|risks| risks.expected_means(values));
-        let is_centred = intercept && expected.is_none();
+        let coupled = self.risks.as_ref().map(|risks| (risks, risks.terms(|i| values[i])));
+        let is_centred = intercept && coupled.is_none();
         let mean = if is_centred { dot(values, &self.weights) / self.total_weight() } else { 0.0 };
         values.iter_mut().zip(&self.weights).for_each(|(x, weight)| *x = (*x - mean) * weight);
-        expected.into_iter().for_each(|expected| add_scaled(values, -1.0, &expected));
+        if let Some((risks, terms)) = coupled {
+            risks.expect(&terms, |i, expected| values[i] -= expected);
+        }
     }
 
     /// The information between the listed columns and those of them from `first` on.

@@ -1,20 +1,26 @@
 //! Likelihoods, as functions of each row's linear predictor: its link.
 
 mod cox;
+mod curvature;
 mod expansion;
 mod pointwise;
 
 pub use cox::Times;
+pub use curvature::Curvature;
 pub use expansion::Expansion;
 
 use crate::data::Rows;
 use crate::linalg::Lanes;
 use pointwise::{Binomial, Gaussian, Pointwise, Poisson};
+use std::sync::Arc;
 
 /// The loss is half the deviance, and a score is minus its derivative by a link.
 pub trait Family: Send + Sync {
     /// Replaces each row's links by its scores.
     fn evaluate(&self, values: &mut [Lanes]) -> Totals;
+
+    /// Where `evaluate` gave these `scores` and `totals`, with weights that sum to `total`.
+    fn curvature(&self, scores: &[Lanes], totals: &Totals, total: f64) -> Curvature;
 
     fn expand(&self, links: &[f64]) -> Expansion;
 
@@ -23,11 +29,12 @@ pub trait Family: Send + Sync {
 }
 
 /// Sums over the rows.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Totals {
     pub loss: Lanes,
     pub score: Lanes,
     pub curvature: Lanes,
+    pub risks: Option<Arc<cox::Risks<Lanes>>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

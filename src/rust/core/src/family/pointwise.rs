@@ -1,6 +1,6 @@
 //! Likelihoods that are sums over the rows.
 
-use super::{Expansion, Family, Outcome, Totals};
+use super::{Curvature, Expansion, Family, Outcome, Totals};
 use crate::data::Rows;
 use crate::linalg::{LANES, Lanes, exp, flatten, keep_rows_apart, ln, widest};
 use std::marker::PhantomData;
@@ -17,6 +17,8 @@ pub trait Unit: Send + Sync {
     /// One row's loss, score and curvature.
     fn at(y: f64, anchor: f64, link: f64) -> [f64; 3];
 
+    fn variance(mean: f64) -> f64;
+
     fn link(mean: f64) -> f64;
 }
 
@@ -28,6 +30,11 @@ impl Unit for Gaussian {
     #[inline(always)]
     fn at(y: f64, _: f64, link: f64) -> [f64; 3] {
         [(y - link) * (y - link) / 2.0, y - link, 1.0]
+    }
+
+    #[inline(always)]
+    fn variance(_: f64) -> f64 {
+        1.0
     }
 
     fn link(mean: f64) -> f64 {
@@ -49,6 +56,11 @@ impl Unit for Binomial {
         [ln(1.0 + odds) + seen * link.abs() + anchor, score, chance * (1.0 - chance)]
     }
 
+    #[inline(always)]
+    fn variance(mean: f64) -> f64 {
+        mean * (1.0 - mean)
+    }
+
     fn link(mean: f64) -> f64 {
         (mean / (1.0 - mean)).ln()
     }
@@ -63,6 +75,11 @@ impl Unit for Poisson {
     fn at(y: f64, anchor: f64, link: f64) -> [f64; 3] {
         let mean = exp(link);
         [(mean - y) - y * (link - anchor), y - mean, mean]
+    }
+
+    #[inline(always)]
+    fn variance(mean: f64) -> f64 {
+        mean
     }
 
     fn link(mean: f64) -> f64 {
@@ -130,6 +147,18 @@ impl<U: Unit> Family for Pointwise<U> {
                     }
                 }
                 totals
+            },
+        )
+    }
+
+    fn curvature(&self, scores: &[Lanes], totals: &Totals, total: f64) -> Curvature {
+        Curvature::new(
+            (scores, totals, total),
+            #[inline(always)]
+            |i, scores| {
+                let Row { y, weight, .. } = self.0[i];
+                let shrink = weight.max(f64::MIN_POSITIVE).recip();
+                (Lanes::splat(y) - scores * shrink).map(U::variance) * weight
             },
         )
     }

@@ -10,6 +10,28 @@ pub const LANES: usize = 16;
 #[repr(C, align(64))]
 pub struct Lanes<T = f64>(pub [T; LANES]);
 
+pub type Single = Lanes<f32>;
+
+impl Lanes {
+    #[inline(always)]
+    pub fn single(self) -> Single {
+        Single::from_fn(
+            #[inline(always)]
+            |lane| self.0[lane] as f32,
+        )
+    }
+}
+
+impl Single {
+    #[inline(always)]
+    pub fn double(self) -> Lanes {
+        Lanes::from_fn(
+            #[inline(always)]
+            |lane| f64::from(self.0[lane]),
+        )
+    }
+}
+
 /// As `vectorized`, with 512-bit registers where there are any.
 #[inline(always)]
 pub fn widest<T>(body: impl FnOnce() -> T) -> T {
@@ -86,6 +108,12 @@ macro_rules! arithmetic {
             #[inline(always)]
             pub fn min(self, other: Self) -> Self {
                 self.zip(other, |a, b| if b < a { b } else { a })
+            }
+
+            /// Without a branch for each lane, which `==` would take.
+            #[inline(always)]
+            pub fn is_zero(self) -> bool {
+                self.0.iter().fold(0, |bits, value| bits | value.abs().to_bits()) == 0
             }
 
             pub fn largest(self) -> $number {

@@ -1,11 +1,10 @@
 //! Coordinate descent with momentum on a penalised quadratic, for sixteen values of lambda at once.
 
-use super::hessian::{Hessian, Single};
-
+use super::hessian::Hessian;
 use crate::base::error::Result;
 use crate::base::random::Seed;
 use crate::base::runtime::Runtime;
-use crate::linalg::{LANES, keep_rows_apart, widest};
+use crate::linalg::{LANES, Single, keep_rows_apart, widest};
 use rand::seq::SliceRandom;
 
 /// What decides one coefficient's step. Working in steps keeps the coefficients' own digits.
@@ -23,18 +22,18 @@ pub struct Coordinate {
 
 /// Returns the steps, and the number of sweeps.
 pub fn descend(
-    hessian: &Hessian,
+    hessian: &mut Hessian,
     coordinates: &[Coordinate],
     most_sweeps: usize,
     runtime: &Runtime,
 ) -> Result<(Vec<Single>, usize)> {
     let count = coordinates.len();
-    let mut state = vec![Single::default(); hessian.state_length()];
+    let mut state = vec![Single::default(); count + hessian.image_length()];
     let (mut previous, mut order) = (state.clone(), (0..count).collect::<Vec<usize>>());
     let (mut generator, mut ages) = (Seed(0).generator(), Single::default());
     // A fixed order is the quickest, but crawls or diverges when the columns share a factor. Sparse
-    // ones seldom do, so they keep it for as long as it makes progress.
-    let (mut is_ordered, mut earlier_worst) = (hessian.is_sparse(), f32::INFINITY);
+    // ones seldom do, so they keep it for as long as the sweeps grow shorter.
+    let (mut is_ordered, mut earlier_length) = (hessian.is_sparse(), f32::INFINITY);
     widest(
         #[inline(always)]
         move || {
@@ -43,17 +42,18 @@ pub fn descend(
                 if !is_ordered {
                     order.shuffle(&mut generator);
                 }
-                let [mut worst, mut agreement] = [Single::default(); 2];
+                let [mut worst, mut lengths, mut agreement] = [Single::default(); 3];
                 hessian.sweep(
                     &order,
                     &mut state,
                     #[inline(always)]
-                    |k, old, product| {
-                        let (at, others) = (&coordinates[k], product - old * hessian.diagonal[k]);
+                    |k, old, others| {
+                        let at = &coordinates[k];
                         let new = ((at.rising - others) * at.reach)
                             .max(at.to_zero.min((at.falling - others) * at.reach));
-                        worst = worst.max((new - old).map(f32::abs) * at.urgency);
-
+                        let breach = (new - old) * at.urgency;
+                        worst = worst.max(breach.map(f32::abs));
+                        lengths += (new - old) * breach;
                         agreement += (new - old) * (new - previous[k]);
                         new
                     },
@@ -63,14 +63,15 @@ pub fn descend(
                     return Ok((state, sweeps));
                 }
                 if sweeps % 8 == 2 {
-                    is_ordered &= worst.largest() < 0.8 * earlier_worst;
-                    earlier_worst = worst.largest();
+                    let length = (lengths * worst.map(|worst| f32::from(worst > 1.0))).largest();
+                    is_ordered &= length < earlier_length;
+                    earlier_length = length;
                 }
                 // Nesterov's momentum, which starts afresh when a sweep turns against it.
                 for lane in 0..LANES {
                     ages.0[lane] = if agreement.0[lane] > 0.0 { ages.0[lane] + 1.0 } else { 0.0 };
                 }
-                let momentum = ages.map(|age| (age - 1.0).max(0.0) / (age + 5.0));
+                let momentum = ages.map(|age| (age - 1.0).max(0.0) / (age + 3.0));
                 for (value, previous) in state.iter_mut().zip(&mut previous) {
                     (*value, *previous) = (*value + (*value - *previous) * momentum, *value);
                     keep_rows_apart();

@@ -24,6 +24,7 @@ pub struct Point {
     pub lambda: f64,
     pub intercept: f64,
     pub terms: Vec<(usize, f64)>,
+    /// Infinite until it is measured.
     pub loss: f64,
     /// Not a number until it is measured.
     pub breach: f64,
@@ -110,19 +111,53 @@ impl Problem<'_> {
                     self.runtime,
                 )?;
                 let totals = self.family.evaluate(scores);
-                (totals, design.gradients(working, (scores, totals.score), self.runtime)?)
+                let gradients = design.gradients(working, (scores, totals.score), self.runtime)?;
+                (totals, gradients)
             }
         };
         // Each link is off by some of the last digits of its terms, and of the exponential.
         let digits = models.intercepts.map(|a| a.abs() + f64::from(!self.is_quadratic));
-        let (mut sizes, mut objectives) = (digits * total.sqrt(), totals.loss);
-        for (&j, &b) in working.iter().zip(&models.coefficients) {
-            sizes += b.map(f64::abs);
-            objectives += b.map(f64::abs) * models.lambdas * self.penalty.factors[j]
-                + b * b * (self.penalty.ridge[j] / 2.0);
-        }
+        let sizes =
+            models.coefficients.iter().fold(digits * total.sqrt(), |sum, b| sum + b.map(f64::abs));
+        let objectives = totals.loss + self.penalties(working, &models);
         let rounding = (sizes * totals.curvature * total.recip() + Lanes::splat(1.0)) * ROUNDING;
         Ok(Iterate { models, totals, gradients, rounding, objectives })
+    }
+
+    pub fn penalties(&self, working: &[usize], models: &Models) -> Lanes {
+        widest(
+            #[inline(always)]
+            || {
+                let mut sums = Lanes::default();
+                for (&j, &b) in working.iter().zip(&models.coefficients) {
+                    sums += b.map(f64::abs) * models.lambdas * self.penalty.factors[j]
+                        + b * b * (self.penalty.ridge[j] / 2.0);
+                }
+                sums
+            },
+        )
+    }
+
+    /// Moves each lane as far towards `target` as keeps its objective under its ceiling.
+    pub fn approach(
+        &self,
+        working: &[usize],
+        (from, target): (&Models, &Models),
+        ceilings: Lanes,
+        scores: &mut Vec<Lanes>,
+        most_halvings: usize,
+    ) -> Result<Iterate> {
+        let mut shares = Lanes::splat(1.0);
+        for halvings in 0.. {
+            let trial = self.evaluate(working, from.towards(target, shares), scores)?;
+            let is_lower = |lane: usize| trial.objectives.0[lane] <= ceilings.0[lane];
+            if halvings == most_halvings || (0..LANES).all(is_lower) {
+                return Ok(trial);
+            }
+            let cut = if halvings + 1 < most_halvings { 0.5 } else { 0.0 };
+            shares = Lanes::from_fn(|lane| shares.0[lane] * if is_lower(lane) { 1.0 } else { cut });
+        }
+        unreachable!("the halvings are bounded")
     }
 
     /// The totals and gradients without a pass over the rows, if that keeps the loss's digits.
@@ -138,11 +173,8 @@ impl Problem<'_> {
             loss += b * (gradient + Lanes::splat(correlations[j])) * -0.5;
             size += b.map(f64::abs);
         }
-        let totals = Totals {
-            loss,
-            score: Lanes::default(),
-            curvature: Lanes::splat(self.design.rows().total),
-        };
+        let totals =
+            Totals { loss, curvature: Lanes::splat(self.design.rows().total), ..Totals::default() };
         Ok(((size * size * CANCELLED - loss).largest() < 0.0).then_some((totals, gradients)))
     }
 

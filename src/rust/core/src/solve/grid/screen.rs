@@ -1,11 +1,9 @@
 //! Finds the columns outside the working set that break the optimality conditions.
 
 use super::problem::{Iterate, Problem};
-
 use crate::base::error::Result;
 use crate::data::{Rounded, Sketch};
 use crate::linalg::{LANES, Lanes, norm, widest};
-use std::collections::HashSet;
 
 /// Rounding sixteen vectors pays once this many columns are to be read.
 const FEWEST_SKETCHED: usize = 256;
@@ -58,13 +56,6 @@ impl Problem<'_> {
         if let Some(sketch) = sketch {
             suspects = self.by_sketch(sketch, &suspects, (at, scores))?;
         }
-        // Very sparse columns have many copies. One that pulls as a working column does meets the
-        // conditions when that does, and would only slow the sweeps.
-        let mut seen: HashSet<_> = working
-            .iter()
-            .zip(&at.gradients)
-            .filter_map(|(&j, gradient)| self.signature(j, gradient))
-            .collect();
         let (mut found, mut unread) = (Vec::new(), &suspects[..]);
         // In the sketch's order, the worst come first.
         while !unread.is_empty() && found.len() < most {
@@ -81,12 +72,7 @@ impl Problem<'_> {
             let ratios = self.ratios(listed, &gradients, at, at.rounding * -1.0);
             found.extend(
                 (0..listed.len())
-                    .filter(|&k| {
-                        ratios[k] > joins
-                            && self
-                                .signature(listed[k], &gradients[k])
-                                .is_none_or(|own| seen.insert(own))
-                    })
+                    .filter(|&k| ratios[k] > joins)
                     .map(|k| (ratios[k], listed[k], gradients[k])),
             );
         }
@@ -101,18 +87,6 @@ impl Problem<'_> {
             violators: violators.min(most),
             are_all: unread.is_empty() && violators <= most,
         })
-    }
-
-    /// A column's pulls and penalty factor, less their last digits. `None` if a ridge gives each
-    /// copy a share.
-    fn signature(&self, j: usize, gradient: &Lanes) -> Option<([u64; LANES], u64)> {
-        const FEW_VALUES: usize = 10;
-        const LAST_BITS: u32 = 12;
-        let pulls =
-            || gradient.0.map(|gradient| self.penalty.pull(j, gradient).to_bits() >> LAST_BITS);
-        let has_copies = self.design.stored() < FEW_VALUES * self.design.width();
-        (has_copies && self.penalty.ridge[j] == 0.0)
-            .then(|| (pulls(), self.penalty.factors[j].to_bits()))
     }
 
     /// Each column's largest pull plus `margins`, over its lambda.

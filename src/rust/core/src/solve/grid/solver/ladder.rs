@@ -61,7 +61,7 @@ impl Solver<'_> {
             return Ok(false);
         }
         let starts: Vec<Point> = rungs.iter().map(|rung| self.extrapolate(rung.0)).collect();
-        let points = self.descent.solve(problem, &starts, self.tolerance)?;
+        let points = self.descent.solve(problem, (&self.trail[1], &starts), self.tolerance)?;
         if is_unpenalised && points.first().map_or(Ok(true), |point| self.runs_away(point))? {
             self.stop = Stop::Separated;
             return Ok(false);

@@ -84,11 +84,9 @@ impl<'a> Solver<'a> {
         let factors = std::mem::replace(&mut problem.penalty.factors, free);
         let intercept =
             if problem.design.rows().intercept { problem.family.null_link() } else { 0.0 };
-        let found = self.descent.solve(
-            problem,
-            &[Point { intercept, ..Point::default() }],
-            self.tolerance,
-        )?;
+        let empty = Point { intercept, loss: f64::INFINITY, ..Point::default() };
+        let found =
+            self.descent.solve(problem, (&empty, std::slice::from_ref(&empty)), self.tolerance)?;
         problem.penalty.factors = factors;
         let mut start = found.into_iter().next().ok_or(Fault::UnpenalisedFitFails)?;
         let mut links = vec![0.0; problem.design.height()];
@@ -206,6 +204,7 @@ impl<'a> Solver<'a> {
             Point {
                 lambda: lambda / unit,
                 terms: terms.collect(),
+                loss: f64::INFINITY,
                 breach: f64::NAN,
                 ..Point::default()
             }

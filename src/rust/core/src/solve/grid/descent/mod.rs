@@ -1,9 +1,9 @@
 //! Proximal Newton steps on a growing set of working columns, until sixteen models are certified.
 
-use super::coordinates::{Coordinate, descend};
-use super::hessian::{Hessian, Single, retain};
-use super::problem::{Iterate, Models, Point, Problem};
+mod rough;
 
+use super::hessian::{Hessian, retain};
+use super::problem::{Iterate, Models, Point, Problem};
 use crate::base::error::Result;
 use crate::linalg::{LANES, Lanes};
 use std::ops::Range;
@@ -12,29 +12,23 @@ const MOST_ROUNDS: usize = 120;
 /// After this many rounds, steps are exact.
 const ROUGH_ROUNDS: usize = 50;
 const MOST_HALVINGS: usize = 40;
+/// A start that is still worse than the last model after these gives way to it.
+const FIRST_HALVINGS: usize = 2;
 /// A batch that needs this many rounds crawls, and its Hessian is built afresh every few.
 const CRAWLING_ROUNDS: usize = 8;
 const STALE_ROUNDS: usize = 4;
-/// Sweeps on one expansion of a likelihood.
-const MOST_AT_ONCE: usize = 400;
+/// A step on sparse columns that costs this many passes over them all is followed by a screen.
+const DEAR_STEP: usize = 10;
 const FEWEST_ENTRANTS: usize = 48;
 
-/// A step cuts the breach by as much as its quadratic can be trusted.
-const PROGRESS_WHILE_GROWING: f64 = 0.05;
-const PROGRESS_ON_AN_EXPANSION: f64 = 0.1;
-const PROGRESS_IN_SINGLE_PRECISION: f64 = 1e-4;
 /// The last step aims at this share of the tolerance, because the sweeps only estimate the breach.
 const AIM: f64 = 0.7;
-/// Keeps a step's aim finite.
-const LARGEST_BREACH: f64 = 1e6;
 
 /// What one batch of lambdas leaves for the next.
 #[derive(Default)]
 pub struct Descent {
     working: Vec<usize>,
     hessian: Option<Hessian>,
-    /// Whether rough steps have needed many rounds.
-    has_crawled: bool,
 }
 
 struct Batch<'b, 'a> {
@@ -44,33 +38,55 @@ struct Batch<'b, 'a> {
     scores: Vec<Lanes>,
     tolerance: f64,
     sweeps: usize,
+    /// The least breach that a step aims at. It falls whenever aiming there has not been enough.
+    least_aims: Lanes,
 }
 
 impl Descent {
-    /// Solves from each of the `starts` at its own lambda. The result ends before the first model
-    /// that could not be certified.
+    /// Solves from each of the `starts` at its own lambda, which are guesses from the `last` model.
+    /// The result ends before the first model that could not be certified.
     pub fn solve(
         &mut self,
         problem: &Problem,
-        starts: &[Point],
+        (last, starts): (&Point, &[Point]),
         tolerance: f64,
     ) -> Result<Vec<Point>> {
         let mut is_new = vec![true; problem.design.width()];
         self.working.iter().for_each(|&j| is_new[j] = false);
-        let used = starts.iter().flat_map(|start| start.terms.iter().map(|term| term.0));
+        let used =
+            starts.iter().chain([last]).flat_map(|start| start.terms.iter().map(|term| term.0));
         let free = problem.penalty.eligible().filter(|&j| problem.penalty.factors[j] == 0.0);
         self.working.extend(used.chain(free).filter(|&j| std::mem::take(&mut is_new[j])));
-        let (models, mut scores) = (Models::new(starts, &self.working, is_new.len()), Vec::new());
-        let at = problem.evaluate(&self.working, models, &mut scores)?;
-
-        let mut batch = Batch { problem, state: self, at, scores, tolerance, sweeps: 0 };
+        let (mut scores, width) = (Vec::new(), is_new.len());
+        let target = Models::new(starts, &self.working, width);
+        let from = Models {
+            lambdas: target.lambdas,
+            ..Models::new(std::slice::from_ref(last), &self.working, width)
+        };
+        let ceilings = problem.penalties(&self.working, &from)
+            + Lanes::splat(last.loss + 1e-9 * last.loss.abs());
+        let at = problem.approach(
+            &self.working,
+            (&from, &target),
+            ceilings,
+            &mut scores,
+            FIRST_HALVINGS,
+        )?;
+        let least_aims = Lanes::splat(AIM * tolerance);
+        let mut batch =
+            Batch { problem, state: self, at, scores, tolerance, sweeps: 0, least_aims };
         let breaches = batch.converge()?;
         let certified = (0..starts.len()).take_while(|&lane| breaches.0[lane] <= tolerance);
         let points =
             certified.map(|lane| batch.at.point(&batch.state.working, lane, breaches)).collect();
-        batch.state.hessian.take_if(|_| !problem.is_quadratic);
+        batch.state.forget_weights(problem);
         batch.prune(LANES - 1..LANES, 0);
         Ok(points)
+    }
+
+    /// Drops a matrix that was built on a likelihood's earlier weights.
+    fn forget_weights(&mut self, problem: &Problem) {
+        self.hessian.take_if(|hessian| !problem.is_quadratic && !hessian.is_sparse());
     }
 }
 
@@ -82,17 +98,18 @@ impl Batch<'_, '_> {
     /// Returns the breaches over all columns.
     fn converge(&mut self) -> Result<Lanes> {
         let (mut is_growing, still_growing) = (true, self.problem.admission().still_growing);
-
+        let mut earlier_sweeps = 0;
         for round in 0..MOST_ROUNDS {
-            if is_growing || self.breaches().largest() <= self.tolerance {
-                if round > 0 && is_growing && round < ROUGH_ROUNDS {
-                    self.prune(
-                        0..LANES,
-                        (self.state.working.len() as f64 * still_growing) as usize,
-                    );
+            let (design, size) = (&self.problem.design, self.state.working.len());
+            let is_due = is_growing
+                || design.is_sparse()
+                    && (self.sweeps - earlier_sweeps) * size > DEAR_STEP * design.width();
+            earlier_sweeps = self.sweeps;
+            if is_due || self.breaches().largest() <= self.tolerance {
+                if round > 0 && is_due && round < ROUGH_ROUNDS {
+                    self.prune(0..LANES, (size as f64 * still_growing) as usize);
                 }
                 let (violators, are_all) = self.admit(false)?;
-
                 if are_all && self.breaches().largest() <= self.tolerance {
                     return Ok(self.breaches());
                 }
@@ -108,12 +125,8 @@ impl Batch<'_, '_> {
             if open.is_empty() {
                 continue;
             } else if is_rough {
-                if !self.problem.is_quadratic
-                    && round >= CRAWLING_ROUNDS
-                    && round % STALE_ROUNDS == 0
-                {
-                    self.state.has_crawled |= round > CRAWLING_ROUNDS;
-                    self.state.hessian = None;
+                if round >= CRAWLING_ROUNDS && round % STALE_ROUNDS == 0 {
+                    self.state.forget_weights(self.problem);
                 }
                 self.rough_step(&open, breaches, is_growing)?;
             } else if self.problem.is_quadratic {
@@ -156,7 +169,6 @@ impl Batch<'_, '_> {
     fn prune(&mut self, lanes: Range<usize>, few: usize) {
         let (penalty, at, near) =
             (&self.problem.penalty, &mut self.at, self.problem.admission().stays);
-
         let stays = |(k, &j): (usize, &usize)| {
             lanes.clone().rev().any(|lane| {
                 let bound = at.models.lambdas.0[lane] * penalty.factors[j];
@@ -186,93 +198,18 @@ impl Batch<'_, '_> {
         self.approach(&target)
     }
 
-    fn rough_step(&mut self, open: &[usize], breaches: Lanes, is_growing: bool) -> Result<()> {
-        let Problem { design, penalty, is_quadratic, runtime, .. } = self.problem;
-        let most_sweeps = (self.most_sweeps() - self.sweeps).min(if *is_quadratic {
-            usize::MAX
-        } else {
-            MOST_AT_ONCE
-        });
-        let (Descent { working, hessian, has_crawled }, at) = (&mut *self.state, &self.at);
-        let hessian = hessian.get_or_insert_with(|| {
-            let expansion = self.problem.expand(working, &at.models, open[open.len() / 2]);
-            let is_whole =
-                self.problem.correlations.is_some() || (*has_crawled && !expansion.is_diagonal());
-            Hessian::new(design, expansion, is_whole)
-        });
-        hessian.extend(design, working, design.known_gram().filter(|_| *is_quadratic), runtime)?;
-
-        let progress = match (is_growing, is_quadratic) {
-            (true, _) => PROGRESS_WHILE_GROWING,
-            (false, true) => PROGRESS_IN_SINGLE_PRECISION,
-            (false, false) => PROGRESS_ON_AN_EXPANSION,
-        };
-
-        let aims = breaches
-            .map(|breach| (progress * breach.min(LARGEST_BREACH)).max(AIM * self.tolerance));
-        let units = aims * at.models.lambdas + at.rounding * 0.5;
-        let softness = at.totals.curvature.map(|total| design.rows().total / total);
-        let is_open = Lanes::from_fn(|lane| f64::from(open.contains(&lane)));
-        let (shrink, lengths) = (units.map(f64::recip) * is_open, units * softness);
-        let single = |values: Lanes| Single::from_fn(|lane| values.0[lane] as f32);
-
-        let to_steps = lengths.map(|length| -length.recip());
-        let coordinate = |(k, &j): (usize, &usize)| {
-            let (b, bounds) = (at.models.coefficients[k], at.models.lambdas * penalty.factors[j]);
-            let gradient =
-                at.gradients[k] - at.totals.score * hessian.means[k] - b * penalty.ridge[j];
-            let curvature = softness * penalty.ridge[j]
-                + Lanes::splat(f64::from(hessian.diagonal[k]).max(1e-12));
-            Coordinate {
-                rising: single((gradient - bounds) * shrink),
-                falling: if j < penalty.constrained {
-                    Single::splat(f32::INFINITY)
-                } else {
-                    single((gradient + bounds) * shrink)
-                },
-                to_zero: single(b * to_steps),
-                reach: single(curvature.map(f64::recip)),
-                urgency: single(curvature * penalty.factors[j].max(1.0).recip()),
-            }
-        };
-        let coordinates: Vec<Coordinate> = working.iter().enumerate().map(coordinate).collect();
-        let (steps, sweeps) = descend(hessian, &coordinates, most_sweeps, runtime)?;
-        self.sweeps += sweeps;
-        let (mut target, mut shifts) = (at.models.clone(), Lanes::default());
-        for (k, (b, steps)) in target.coefficients.iter_mut().zip(&steps).enumerate() {
-            let new = Lanes::from_fn(|lane| match steps.0[lane] {
-                step if step == coordinates[k].to_zero.0[lane] => 0.0,
-                step => b.0[lane] + f64::from(step) * lengths.0[lane],
-            });
-            shifts += (new - *b) * hessian.means[k];
-            *b = new;
-        }
-        open.iter().for_each(|&lane| {
-            target.intercepts.0[lane] += self.problem.intercept_step(at, lane, shifts.0[lane])
-        });
-        self.approach(&target)
-    }
-
     /// Moves each lane as far towards `target` as lowers its objective.
     fn approach(&mut self, target: &Models) -> Result<()> {
-        let (from, mut shares) = (&self.at, Lanes::splat(1.0));
+        let from = &self.at;
         let slack = from.objectives.map(f64::abs) * 1e-12
             + from.rounding * self.problem.design.rows().total.sqrt();
-        for halvings in 0.. {
-            let trial = self.problem.evaluate(
-                &self.state.working,
-                from.models.towards(target, shares),
-                &mut self.scores,
-            )?;
-            let is_lower =
-                |lane: usize| trial.objectives.0[lane] <= from.objectives.0[lane] + slack.0[lane];
-            if halvings == MOST_HALVINGS || (0..LANES).all(is_lower) {
-                self.at = trial;
-                return Ok(());
-            }
-
-            shares = Lanes::from_fn(|lane| shares.0[lane] * if is_lower(lane) { 1.0 } else { 0.5 });
-        }
-        unreachable!("the halvings are bounded")
+        self.at = self.problem.approach(
+            &self.state.working,
+            (&from.models, target),
+            from.objectives + slack,
+            &mut self.scores,
+            MOST_HALVINGS,
+        )?;
+        Ok(())
     }
 }
