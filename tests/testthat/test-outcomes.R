@@ -169,3 +169,43 @@ test_that("knockoffs select for a yes or a no", {
   expect_gt(mean(found[1, ]), 0.7)
   expect_lt(mean(found[2, ]), 0.15)
 })
+
+# The worst breach of the optimality conditions, from one risk set at a time. Times are untied.
+cox_breach <- function(fit, x, y) {
+  x <- as.matrix(x)
+  norms <- sqrt(colSums(scale(x, scale = FALSE)^2))
+  max(vapply(seq_along(fit$lambda), function(k) {
+    b <- coef(fit)[-1, k]
+    links <- drop(x %*% b)
+    scores <- y[, "status"]
+    for (i in which(scores > 0)) {
+      at_risk <- y[, "start"] < y[i, "stop"] & y[, "stop"] >= y[i, "stop"]
+      risks <- exp(links[at_risk] - max(links[at_risk]))
+      scores[at_risk] <- scores[at_risk] - risks / sum(risks)
+    }
+    pulls <- drop(crossprod(x, scores)) / norms / fit$lambda[[k]]
+    max(ifelse(b == 0, abs(pulls) - 1, abs(pulls - sign(b)))[norms > 0])
+  }, 0))
+}
+
+test_that("Cox's links may spread further than an exponential can hold", {
+  set.seed(1)
+  times <- 1:1500
+  x <- cbind(order = -times + rnorm(1500, sd = 0.5), matrix(rnorm(3000), 1500))
+  y <- Surv(pmax(0, times - sample(2000, 1500)), times, runif(1500) < 0.8)
+  fit <- lasso_path(x, y, family = "cox", lambda = c(1, 1e-2, 1e-3))
+  expect_equal(fit$stop, "complete")
+  expect_gt(diff(range(predict(fit, x, lambda = 1e-3))), 2000)
+  expect_lt(cox_breach(fit, x, y), 1.01e-3)
+})
+
+test_that("Cox's model on wide sparse columns is certified near saturation", {
+  set.seed(2)
+  x <- Matrix::rsparsematrix(150, 2000, 0.02)
+  times <- rexp(150, exp(as.vector(x[, 1:30] %*% rnorm(30))))
+  y <- Surv(times * runif(150) * (runif(150) < 0.3), times, runif(150) < 0.8)
+  fit <- lasso_path(x, y, family = "cox", n_lambda = 20)
+  expect_length(fit$lambda, 20)
+  expect_gt(max(fit$size), 100)
+  expect_lt(cox_breach(fit, x, y), 1.01e-3)
+})

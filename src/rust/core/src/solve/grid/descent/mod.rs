@@ -144,6 +144,9 @@ impl Batch<'_, '_> {
         let (design, size) = (&self.problem.design, self.state.working.len());
         match (self.problem.is_quadratic, design.is_sparse()) {
             (true, false) => 200 + size / 2,
+            (false, true) => {
+                1000 + 8 * size + size * size / (10 + design.stored() / design.width())
+            }
             _ => 1000 + 8 * size,
         }
     }

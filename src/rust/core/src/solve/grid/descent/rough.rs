@@ -8,7 +8,7 @@ use crate::solve::grid::hessian::{GramHessian, Hessian, SparseHessian};
 use crate::solve::grid::problem::Problem;
 
 /// Sweeps on one expansion of a likelihood.
-const MOST_AT_ONCE: usize = 400;
+const MOST_AT_ONCE: usize = 1000;
 /// A step cuts the breach by as much as its quadratic can be trusted.
 const PROGRESS_WHILE_GROWING: f64 = 0.05;
 const PROGRESS_ON_AN_EXPANSION: f64 = 0.1;
