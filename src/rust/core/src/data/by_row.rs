@@ -1,9 +1,10 @@
 //! A sparse design stored by rows, so that only values which share a row are multiplied.
 
-use super::{Column, Design};
+use super::Design;
 use crate::base::error::{Result, ensure_memory};
 use crate::base::runtime::{Runtime, cached};
 use crate::linalg::{self, Columns, Matrix, add_scaled, dot};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A unit-norm column is its stored values less its offset times each row's root weight.
@@ -21,15 +22,9 @@ impl ByRow {
 }
 
 impl Design<'_> {
-    /// Calls `visit(row, value)` for column `j`'s stored values, and returns its offset.
     #[inline(always)]
     fn visit_stored(&self, j: usize, mut visit: impl FnMut(usize, f64)) -> f64 {
-        let (column, scaling) = (&self.columns[j], self.scalings[j]);
-        let center = if matches!(column, Column::Sparse { .. }) { 0.0 } else { scaling.center };
-        column.for_each(|i, x| {
-            visit(i, (x - center) * scaling.reciprocal * self.rows.root_weight(i))
-        });
-        ((scaling.center - center) + scaling.remainder) * scaling.reciprocal
+        self.visit_unweighted(j, |i, value| visit(i, value * self.rows.root_weight(i)))
     }
 
     pub(super) fn by_row(&self) -> Result<&Arc<ByRow>> {
@@ -110,6 +105,24 @@ impl Design<'_> {
             add_scaled(products.col_mut(i), -roots[i], &shifts);
         }
         Ok(products)
+    }
+
+    /// The product of a `lower` triangular matrix with the listed unit-norm columns. `of_roots` is its
+    /// product with the rows' root weights.
+    pub fn sparse_triangle_product(
+        &self,
+        (lower, of_roots): (&Matrix, &[f64]),
+        listed: Range<usize>,
+    ) -> Result<Matrix> {
+        let mut product = linalg::zeros(self.height(), listed.len())?;
+        for (k, j) in listed.enumerate() {
+            let target = product.col_mut(k);
+            let offset = self.visit_stored(j, |i, value| {
+                add_scaled(&mut target[i..], value, &lower.col(i)[i..])
+            });
+            add_scaled(target, -offset, of_roots);
+        }
+        Ok(product)
     }
 
     /// `zᵀAz` for each row z of the unit-norm columns, and a symmetric `matrix` A.

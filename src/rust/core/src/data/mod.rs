@@ -183,6 +183,16 @@ impl<'a> Design<'a> {
         Ok(intercept)
     }
 
+    /// Calls `visit(row, value)` for column `j`'s stored values, which are scaled but only centred if
+    /// it is dense. Returns the mean that this leaves.
+    #[inline(always)]
+    pub fn visit_unweighted(&self, j: usize, mut visit: impl FnMut(usize, f64)) -> f64 {
+        let (column, scaling) = (&self.columns[j], self.scalings[j]);
+        let center = if matches!(column, Column::Sparse { .. }) { 0.0 } else { scaling.center };
+        column.for_each(|i, x| visit(i, (x - center) * scaling.reciprocal));
+        ((scaling.center - center) + scaling.remainder) * scaling.reciprocal
+    }
+
     /// Writes unit-norm column `j`.
     pub fn load(&self, j: usize, target: &mut [f64]) {
         standardize(&self.columns[j], self.scalings[j], &self.rows, 0, target);

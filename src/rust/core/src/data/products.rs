@@ -144,12 +144,8 @@ impl Design<'_> {
             let mut block = linalg::zeros(count, columns.len())?;
             if let Some(by_row) = &by_row {
                 for (k, j) in columns.clone().enumerate() {
-                    let (target, scaling) = (block.col_mut(k), self.scalings[j]);
-                    let dense = !matches!(self.columns[j], Column::Sparse { .. });
-                    let center = if dense { scaling.center } else { 0.0 };
-                    self.columns[j].for_each(|i, x| {
-                        add_scaled(target, (x - center) * scaling.reciprocal, by_row.col(i));
-                    });
+                    let target = block.col_mut(k);
+                    self.visit_unweighted(j, |i, value| add_scaled(target, value, by_row.col(i)));
                 }
             } else {
                 let loaded = self.load_all(columns.clone())?;

@@ -5,13 +5,14 @@ use super::filter::RestrictedLikelihood;
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
 use crate::data::{Design, Rows};
-use crate::linalg::{self, Cholesky, Matrix, dot};
+use crate::linalg::{self, Cholesky, Columns, Matrix, dot};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// The range of the logarithm of the background's variance over the rows' own.
-const RATIO: (f64, f64) = (-5.0, 3.5);
-/// Each likelihood costs the cube of the rows, and power hardly depends on the last digits.
-const PRECISION: f64 = 0.5;
+/// The logarithm of the background's variance over the rows' own is a multiple of this step. Each
+/// likelihood costs the cube of the rows, and power hardly depends on the last digits.
+const STEP: f64 = 0.5;
+const STEPS: RangeInclusive<i32> = -10..=7;
 
 /// The noise's covariance is `(1 - share) I + share K / unit`.
 #[derive(Clone)]
@@ -78,23 +79,43 @@ pub fn row_products(design: &Design, predictors: usize, runtime: &Runtime) -> Re
     Ok(products)
 }
 
-/// The filter for the likeliest share of a background with this covariance, and that share. `None`
-/// if the covariance is not positive semi-definite.
+/// The filter for the likeliest share of a background with this covariance, and that share, by a
+/// walk from a `guess` at it. `None` if the covariance is not positive semi-definite.
 pub(super) fn fit(
     likelihood: &RestrictedLikelihood,
-    covariance: &Matrix,
+    (covariance, guess): (&Matrix, f64),
     runtime: &Runtime,
 ) -> Result<Option<(Filter, f64)>> {
     let size = covariance.nrows();
     let unit = covariance.diag().sum() / size as f64;
-    let factor = |at: f64| -> Result<Option<Filter>> {
-        let ratio = at.exp() / unit;
-        let matrix =
-            linalg::from_fn(size, size, |i, j| ratio * covariance[(i, j)] + f64::from(i == j))?;
-        Ok(Cholesky::new(matrix, runtime)?.map(|factor| Filter::Whitener(factor.into())))
+    let ratio = |steps: i32| (STEP * f64::from(steps)).exp();
+    let attempt = |steps: i32| -> Result<(f64, Option<Filter>)> {
+        let mut matrix = linalg::zeros(size, size)?;
+        for j in 0..size {
+            let lower = &mut matrix.col_mut(j)[j..];
+            linalg::add_scaled(lower, ratio(steps) / unit, &covariance.col(j)[j..]);
+            lower[0] += 1.0;
+        }
+        let filter = Cholesky::new(matrix, runtime)?.map(|factor| Filter::Whitener(factor.into()));
+        Ok((
+            filter.as_ref().map_or(Ok(f64::INFINITY), |filter| likelihood.deviance(filter))?,
+            filter,
+        ))
     };
-    let deviance =
-        |at: f64| factor(at)?.map_or(Ok(f64::INFINITY), |filter| likelihood.deviance(&filter));
-    let (at, _) = super::filter::golden_section(RATIO, PRECISION, deviance)?;
-    Ok(factor(at)?.map(|filter| (filter, (1.0 + (-at).exp()).recip())))
+    let first =
+        (((guess / (1.0 - guess)).ln() / STEP).round() as i32).clamp(*STEPS.start(), *STEPS.end());
+    let (mut at, mut best) = (first, attempt(first)?);
+    for direction in [-1, 1] {
+        while STEPS.contains(&(at + direction)) {
+            let next = attempt(at + direction)?;
+            if next.0 >= best.0 && best.1.is_some() {
+                break;
+            }
+            (at, best) = (at + direction, next);
+        }
+        if at != first {
+            break;
+        }
+    }
+    Ok(best.1.map(|filter| (filter, ratio(at) / (1.0 + ratio(at)))))
 }

@@ -65,16 +65,16 @@ impl Dependence {
         self.heritability.or(self.background.as_ref().map(|background| background.share))
     }
 
-    /// This, or noise of which some share has this `covariance` if that is likelier. Relatives
-    /// often have neighbouring rows.
+    /// This, or noise of which about the `guessed` share has that covariance, if that is likelier.
+    /// Relatives often have neighbouring rows.
     pub fn or_relatives(
         self,
         observed: &Observed,
-        covariance: &Matrix,
+        guessed: (&Matrix, f64),
         given: Option<&Clusters>,
     ) -> Result<Self> {
         let likelihood = observed.likelihood()?;
-        let fitted = background::fit(&likelihood, covariance, observed.runtime)?;
+        let fitted = background::fit(&likelihood, guessed, observed.runtime)?;
         let (filter, share) = fitted.ok_or(Fault::NotAKinship)?;
         if let Some(own) = &self.filter
             && likelihood.deviance(own)? < likelihood.deviance(&filter)?

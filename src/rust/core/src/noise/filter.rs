@@ -159,23 +159,25 @@ impl Filter {
                 .map(|k| Column::Real(divided(filtered.col(k)).into()))
                 .collect::<Vec<_>>()
         };
-        let parts = if matches!(self, Self::Whitener(_))
-            && design.is_very_sparse()
-            && height < design.width()
-        {
-            // Each filtered row is a product with one of the filter's own rows.
-            let mut matrix = linalg::from_fn(height, height, |i, k| f64::from(i == k))?;
-            self.apply_to_columns(&mut matrix);
-            let mut rows = linalg::from_fn(height, height, |i, k| matrix[(k, i)])?;
-            (0..height).for_each(|k| design.rows().center(rows.col_mut(k)));
-            design.reduce_products(rows.view(), runtime, |_, filtered| split(filtered))?
-        } else {
+        // Many sparse columns are quicker to multiply by the factor's inverse than to solve for.
+        let inverse = match self {
+            Self::Whitener(factor) if design.is_very_sparse() && height < 3 * design.width() => {
+                let mut roots: Vec<f64> =
+                    (0..height).map(|i| design.rows().root_weight(i)).collect();
+                self.apply(&mut roots);
+                Some((factor.inverse_factor(runtime)?, roots))
+            }
+            _ => None,
+        };
+        let parts =
             runtime.map(blocks(design.width(), AT_ONCE), 8 * height * design.width(), |block| {
+                if let Some((inverse, roots)) = &inverse {
+                    return Ok(split(design.sparse_triangle_product((inverse, roots), block)?));
+                }
                 let mut loaded = design.load_all(block)?;
                 self.apply_to_columns(&mut loaded);
                 Ok(split(loaded))
-            })?
-        };
+            })?;
         let (columns, mut y) = (parts.into_iter().flatten().collect(), response.values.clone());
         self.apply(&mut y);
         let weights =
@@ -274,7 +276,7 @@ impl<'a> RestrictedLikelihood<'a> {
 }
 
 /// The point of a range with the least value, and that value.
-pub fn golden_section(
+fn golden_section(
     (mut low, mut high): (f64, f64),
     precision: f64,
     value: impl Fn(f64) -> Result<f64>,

@@ -37,6 +37,10 @@ impl Analysis<'_> {
             }
             sure = now;
             let found = self.estimate_dependence(y, &sure, round == 0)?;
+            // The same share has the same filter.
+            if found.heritability.is_some() && found.heritability == self.dependence.heritability {
+                break;
+            }
             let Some(filter) = &found.filter else {
                 if round == 0 {
                     self.dependence = found;
@@ -96,10 +100,11 @@ impl Analysis<'_> {
         let is_open = is_first && (found.filter.is_none() || found.is_serial);
         let background =
             is_open.then(|| selector.find_background(selection)).transpose()?.flatten();
-        if !((had_background || background.is_some()) && selector.can_filter_background()) {
+        let guess = self.dependence.heritability.or(background.as_ref().map(|found| found.share));
+        let Some(guess) = guess.filter(|_| selector.can_filter_background()) else {
             found.allow_for(background);
             return Ok(found);
-        }
+        };
         let kept = [&selector.dictionary.covariates[..], sure].concat();
         let fit = Base::new(
             design,
@@ -109,6 +114,6 @@ impl Analysis<'_> {
         )?;
         let observed =
             Observed { columns: &fit.regression.columns, residual: &fit.residual, ..observed };
-        found.or_relatives(&observed, selector.background_covariance()?, given)
+        found.or_relatives(&observed, (selector.background_covariance()?, guess), given)
     }
 }

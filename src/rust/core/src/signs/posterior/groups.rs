@@ -67,7 +67,7 @@ impl Posterior {
             while let Some(&lead) =
                 free.iter().find(|&&l| !tried[l] && finder.chances[l] > LEAST_LEAD)
             {
-                let around = finder.around(lead, &free);
+                let around: Vec<usize> = finder.around(lead, &free).collect();
                 let (mut members, probability) = finder.grow(lead, around.clone(), most_together);
                 tried[lead] = true;
                 if probability < coverage {
@@ -78,7 +78,7 @@ impl Posterior {
                             || finder.correlation(lead, l) > NEAR_COPY
                             || (around.len() >= MANY
                                 && finder.chances[l] > LEAST_LEAD
-                                && finder.around(l, &free) == around);
+                                && finder.around(l, &free).eq(around.iter().copied()));
                     }
                 } else {
                     free.retain(|l| !members.contains(l));
@@ -104,11 +104,8 @@ impl Finder<'_> {
     }
 
     /// The lead, and the `free` columns that could join it.
-    fn around(&self, lead: usize, free: &[usize]) -> Vec<usize> {
-        free.iter()
-            .copied()
-            .filter(|&l| l == lead || self.correlation(lead, l) >= CORRELATED)
-            .collect()
+    fn around(&self, lead: usize, free: &[usize]) -> impl Iterator<Item = usize> {
+        free.iter().copied().filter(move |&l| l == lead || self.correlation(lead, l) >= CORRELATED)
     }
 
     /// Adds the correlated column that covers the most of what is left, until enough is covered.

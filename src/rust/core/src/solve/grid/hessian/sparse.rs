@@ -2,7 +2,7 @@
 //! change to each row's score.
 
 use super::{Moments, retain};
-use crate::data::{Column, Design};
+use crate::data::Design;
 use crate::family::Curvature;
 use crate::linalg::{Single, keep_rows_apart, widest};
 
@@ -35,18 +35,14 @@ impl SparseHessian {
         let rows = design.rows();
         (self.height, self.total) = (rows.count, rows.total as f32);
         for &j in &working[self.columns.len()..] {
-            let (column, scaling) = (&design.columns()[j], design.scaling(j));
-            let center = if matches!(column, Column::Sparse { .. }) { 0.0 } else { scaling.mean() };
-            let mut values = Vec::with_capacity(column.stored());
-            column.for_each(|i, x| {
+            let mut values = Vec::with_capacity(design.columns()[j].stored());
+            let offset = design.visit_unweighted(j, |i, value| {
                 let root = if curvature.is_some() { 1.0 } else { rows.root_weight(i) };
-                let value = (x - center) * scaling.reciprocal * root;
                 if value != 0.0 && rows.weight(i) > 0.0 {
-                    values.push((i as u32, value as f32));
+                    values.push((i as u32, (value * root) as f32));
                 }
             });
-            let offset = ((scaling.mean() - center) * scaling.reciprocal) as f32;
-            self.columns.push(Stored { values, offset });
+            self.columns.push(Stored { values, offset: offset as f32 });
         }
         self.curvature = curvature;
         let Self { columns, moments, curvature: Some(Curvature { weights, .. }), total, .. } = self
