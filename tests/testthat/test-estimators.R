@@ -54,6 +54,24 @@ test_that("each fold is a fit to its own rows", {
   }
 })
 
+test_that("many small folds of a tall table are fits to their own rows too", {
+  data <- simulated(240, 4, 2)
+  # A timestamp, a constant, a copy, and a column that only one row has.
+  x <- cbind(data$x, 1e9 + 1:240, 0.1, data$x[, 1], 1:240 == 7)
+  for (folds in list(sample(240), sample(rep_len(1:110, 240)))) {
+    fit <- cv_lasso(x, data$y, folds)
+    expect_same(fit$curve$error, by_hand(x, data$y, folds, fit$curve$lambda), 1e-7)
+  }
+  x <- Matrix::Matrix(data$x * (data$x > 0.5), sparse = TRUE)
+  fit <- cv_lasso(x, data$y, 1:240, intercept = FALSE, ridge = 0.2)
+  expected <- by_hand(x, data$y, 1:240, fit$curve$lambda, intercept = FALSE, ridge = 0.2)
+  expect_same(fit$curve$error, expected, 1e-7)
+  # A weight of two is a row that is given twice, in one fold.
+  twice <- c(1:200, 1:100)
+  weighted <- cv_lasso(data$x, data$y, 1:240, weights = tabulate(twice, 240))
+  expect_same(weighted$curve$error, cv_lasso(data$x[twice, ], data$y[twice], twice)$curve$error)
+})
+
 test_that("folds with a constant response are fine", {
   data <- simulated(20, 4, 2)
   y <- replace(numeric(20), 1:2, 5)

@@ -117,10 +117,11 @@ impl Column<'_> {
         );
     }
 
-    /// Writes the values at the listed rows, which increase.
+    /// Writes the values at the listed rows.
     pub fn gather(&self, listed: &[usize], target: &mut [f64]) {
         if let [first, .., last] = *listed
-            && last - first + 1 == listed.len()
+            && last.checked_sub(first) == Some(listed.len() - 1)
+            && listed.is_sorted()
         {
             return self.write(first, &mut target[..listed.len()], |x| x);
         }

@@ -71,16 +71,20 @@ impl Design<'_> {
         {
             design.sketch = shared.into();
         }
-        // Subtraction loses the digits of a column that varies almost only on the held-out rows.
-        let survives =
-            |j: usize| !design.varies(j) || design.scalings[j].norm > 0.1 * self.scalings[j].norm;
         if let Some(known) = self.known_gram()
             && !self.is_sparse()
-            && (0..self.width()).all(survives)
+            && self.survives_in(&design)
         {
             design.gram = Some(self.gram_without(known, held_out, &design, runtime)?.into());
         }
         Ok(design)
+    }
+
+    /// Whether no column varies almost only on the rows that `rest` leaves out. Sums over all rows
+    /// have lost the digits of one that does.
+    pub fn survives_in(&self, rest: &Design) -> bool {
+        let keeps = |j: usize| rest.scalings[j].norm > 0.1 * self.scalings[j].norm;
+        (0..self.width()).all(|j| !rest.varies(j) || keeps(j))
     }
 
     fn gram_without(

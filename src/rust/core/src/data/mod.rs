@@ -4,6 +4,7 @@ mod adjusted;
 mod by_row;
 mod calls;
 mod column;
+mod condensed;
 mod derived;
 mod gram;
 mod integer_gram;

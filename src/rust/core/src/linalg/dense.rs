@@ -141,6 +141,14 @@ pub fn cross_product(a: ArrayView2<f64>, runtime: &Runtime) -> Result<Matrix> {
     Ok(result)
 }
 
+/// The square upper triangle whose cross product is that of `upper` stacked on `lower`.
+pub fn stacked_triangle(upper: &Matrix, lower: &Matrix) -> Result<Matrix> {
+    let (split, width) = upper.dim();
+    let entry = |i: usize, j: usize| if i < split { upper[(i, j)] } else { lower[(i - split, j)] };
+    let triangle = DMatrix::from_fn(split + lower.nrows(), width, entry).qr().unpack_r();
+    from_fn(width, width, |i, j| triangle[(i, j)])
+}
+
 /// The listed rows and columns of `matrix`.
 pub fn submatrix(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Result<Matrix> {
     from_fn(rows.len(), columns.len(), |i, j| matrix[(rows[i], columns[j])])

@@ -8,7 +8,7 @@ use crate::base::runtime::Runtime;
 use crate::base::tolerances::ALIASED;
 use crate::family::Outcome;
 use crate::linalg::{self, Cholesky, Columns, Matrix, dot, norm};
-use crate::solve::{self, Grid, Options, Path, Position, Solver, Stop};
+use crate::solve::{self, Grid, Options, Path, Position, Solver, Stop, Terms};
 
 /// Candidates come from this many values of lambda, between these shares of the largest.
 const POINTS: usize = 14;
@@ -20,9 +20,6 @@ const LAST_RATIO: f64 = 0.002;
 const MANY: usize = 100;
 const PLATEAU: f64 = 1.25;
 const GROWTH: f64 = 1.02;
-
-/// Coefficients of unit-norm columns. A column may appear twice.
-type Terms = Vec<(usize, f64)>;
 
 /// The inner products among the columns that the path uses.
 struct Pool {

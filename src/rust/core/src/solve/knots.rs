@@ -3,6 +3,9 @@
 use crate::base::error::{Fault, Result, reserve};
 use crate::data::{Design, Response};
 
+/// Columns and their coefficients. A column may appear twice.
+pub type Terms = Vec<(usize, f64)>;
+
 /// Non-zero coefficients, knot after knot, as in a compressed sparse column matrix.
 #[derive(Debug, Clone)]
 pub struct KnotStore {

@@ -10,7 +10,7 @@ mod summary;
 
 pub use grid::{Grid, SATURATED, Solutions, Solver, solve_grid};
 pub use homotopy::{Route, exact_path, wants_gram};
-pub use knots::{Change, KnotStore, Knots, Position};
+pub use knots::{Change, KnotStore, Knots, Position, Terms};
 pub use options::{Kind, Options};
 pub use path::{Path, Stop};
 pub use summary::Summary;

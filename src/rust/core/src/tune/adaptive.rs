@@ -1,10 +1,9 @@
 //! The adaptive lasso: penalty factors from a first estimate.
 
-use super::cross_validation::Terms;
 use super::{CrossValidation, Validated};
 use crate::base::error::{Error, Fault, Result};
 use crate::data::Design;
-use crate::solve::Options;
+use crate::solve::{Options, Terms};
 
 impl CrossValidation<'_> {
     /// The penalty factors, and the curve with them. Without an `initial` estimate, each fold takes

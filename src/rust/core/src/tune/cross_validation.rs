@@ -1,13 +1,14 @@
 //! Cross-validation, in which all folds go down the grid together and stop together.
 
+use super::fold::{Condensed, Fold};
 use super::held_out::Judge;
 use super::{Curve, Measure};
-use crate::base::error::{Error, Fault, Result};
+use crate::base::error::{Fault, Result};
 use crate::base::runtime::Runtime;
 use crate::data::Design;
 use crate::family::{Law, Outcome};
 use crate::linalg::{LANES, scale};
-use crate::solve::{self, Grid, Options, Path, SATURATED, Solutions, Solver, Stop, Summary};
+use crate::solve::{self, Grid, Options, Path, SATURATED, Solutions, Solver, Stop, Summary, Terms};
 
 const GRID_POINTS: usize = 100;
 /// A path's cost is cubic in its size, so long ones are tried to this size first, and then doubled.
@@ -15,9 +16,6 @@ const FIRST_REACH: usize = 300;
 /// While the error still falls, the grid goes on by a factor of 100 at a time, to this share of its
 /// start.
 const DEEPEST: f64 = 1e-8;
-
-/// A column may appear twice.
-pub(super) type Terms = Vec<(usize, f64)>;
 
 pub struct CrossValidation<'a> {
     pub design: Design<'a>,
@@ -43,16 +41,6 @@ pub enum Whole {
     Grid(Solutions),
 }
 
-struct Fold<'a> {
-    /// Kept only while there may be more to solve.
-    solver: Option<Solver<'a>>,
-    /// Its lambda for a lambda of one on all rows.
-    lambda_scale: f64,
-    weight: f64,
-    errors: Vec<f64>,
-    models: Vec<Terms>,
-}
-
 /// The rows of each fold. `fold_of_row` counts from zero.
 pub fn held_out_rows(fold_of_row: &[usize]) -> Vec<Vec<usize>> {
     let mut folds = vec![Vec::new(); fold_of_row.iter().max().map_or(0, |last| last + 1)];
@@ -75,13 +63,15 @@ impl CrossValidation<'_> {
     ) -> Result<Validated> {
         let (mut min_ratio, mut reach) = (Grid::usual_ratio(&self.design), FIRST_REACH);
         let rank = self.design.width().min(self.design.rows().dimension());
+        let short = self.condense()?;
         loop {
             let ends =
                 lambdas.map_or((0.0, min_ratio), |lambdas| (lambdas[lambdas.len() - 1], 0.0));
             let most = if lambdas.is_none() && 2 * reach < rank { reach } else { usize::MAX };
             let max_size = Solver::handover(&self.design, options).min(most);
             self.prepare(&Options { min_lambda: ends.0, min_ratio: ends.1, max_size, ..*options })?;
-            let Some(found) = self.run_to(options, (lambdas, ends, most), factors)? else {
+            let Some(found) = self.run_to(options, (lambdas, ends, most), (factors, &short))?
+            else {
                 reach *= 2;
                 continue;
             };
@@ -120,7 +110,7 @@ impl CrossValidation<'_> {
         &self,
         options: &Options,
         (given, ends, most): (Option<&[f64]>, (f64, f64), usize),
-        factors: &[Vec<f64>],
+        (factors, short): (&[Vec<f64>], &Condensed),
     ) -> Result<Option<Validated>> {
         let Self { ref design, outcome, measure, tolerance, runtime, .. } = *self;
         let mut whole = Solver::new(design.view(), outcome, *options, tolerance, runtime)?;
@@ -140,8 +130,8 @@ impl CrossValidation<'_> {
         let work = self.folds.len() * design.stored() * GRID_POINTS;
         let mut folds = runtime.map(0..self.folds.len(), work, |k| {
             let penalty_factors = factors.get(k).map(Vec::as_slice).or(options.penalty_factors);
-            let mut fold = self.fold(k, Options { penalty_factors, ..*options })?;
-            fold.extend(&lambdas[..exact], true, (&judge, &self.folds[k]))?;
+            let mut fold = self.fold(k, short, Options { penalty_factors, ..*options })?;
+            fold.extend(&lambdas[..exact], true, &judge)?;
             fold.solver.take_if(|_| whole_path.is_some());
             Ok(fold)
         })?;
@@ -165,9 +155,7 @@ impl CrossValidation<'_> {
                 given.is_none() && path.is_none() && explained > SATURATED
             });
             let next = &next[..whole.count() - count];
-            runtime.map(folds.iter_mut().zip(&self.folds), work, |(fold, rows)| {
-                fold.extend(next, false, (&judge, rows))
-            })?;
+            runtime.map(folds.iter_mut(), work, |fold| fold.extend(next, false, &judge))?;
             count = whole.count();
         }
         if count == 0 {
@@ -183,32 +171,6 @@ impl CrossValidation<'_> {
         let of_folds = folds.iter_mut().map(|fold| fold.models.swap_remove(curve.minimum));
         let best = std::iter::once(own).chain(of_folds).collect();
         Ok(Some(Validated { lambdas, curve, whole, best }))
-    }
-
-    fn fold<'f>(&'f self, k: usize, options: Options<'f>) -> Result<Fold<'f>> {
-        let (held_out, rows) = (&self.folds[k], self.design.rows());
-        if held_out.iter().filter(|&&i| rows.weight(i) > 0.0).count() == rows.used() {
-            return Err(Fault::OneFoldHoldsAllRows.into());
-        }
-        let design = self.design.without_rows(held_out, self.runtime)?;
-        // Correlations grow with the rows, or with their root once columns have unit norm.
-        let share = design.rows().total / rows.total;
-        let (lambda_scale, ridge) = if options.standardize {
-            (share.sqrt(), options.ridge)
-        } else {
-            (share, options.ridge * share)
-        };
-        let solver = match Solver::new(
-            design,
-            self.outcome,
-            Options { ridge, ..options },
-            self.tolerance,
-            self.runtime,
-        ) {
-            Err(Error::Invalid(Fault::NoEvents)) => return Err(Fault::OneFoldHoldsAllEvents.into()),
-            solver => Some(solver?),
-        };
-        Ok(Fold { solver, lambda_scale, weight: 0.0, errors: Vec::new(), models: Vec::new() })
     }
 }
 
@@ -241,36 +203,5 @@ impl Whole {
         let summary = Summary::new(path, solver.design(), solver.response(), options)?;
         let position = summary.path.position(lambdas[minimum]);
         Ok((summary.path.knots().terms(position).collect(), Self::Exact(summary)))
-    }
-}
-
-impl Fold<'_> {
-    /// A fold that cannot reach a lambda is scored there by its last model.
-    fn extend(
-        &mut self,
-        lambdas: &[f64],
-        is_exact: bool,
-        (judge, held_out): (&Judge, &[usize]),
-    ) -> Result<()> {
-        let own: Vec<f64> = lambdas.iter().map(|lambda| lambda * self.lambda_scale).collect();
-        let (Some(solver), Some(&last)) = (&mut self.solver, own.last()) else { return Ok(()) };
-        let (first, goal) = (solver.count(), self.errors.len() + own.len());
-        if is_exact {
-            let path = solver.path(last)?;
-            let end = path.lambdas[path.last().knot];
-            solver.follow(&path, &own.iter().map(|lambda| lambda.max(end)).collect::<Vec<f64>>());
-        } else {
-            solver.descend(&own)?;
-        }
-        let solutions = solver.solutions(first)?;
-        if !solutions.lambdas.is_empty() {
-            let errors;
-            (errors, self.weight) = judge.errors(held_out, &solutions)?;
-            self.models.extend((0..errors.len()).map(|k| solutions.store.knots().at(k).collect()));
-            self.errors.extend(errors);
-        }
-        self.errors.resize(goal, *self.errors.last().ok_or(Fault::NoModelOnGrid)?);
-        self.models.resize(goal, self.models[self.models.len() - 1].clone());
-        Ok(())
     }
 }

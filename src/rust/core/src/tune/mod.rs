@@ -3,6 +3,7 @@
 mod adaptive;
 mod cross_validation;
 mod curve;
+mod fold;
 mod generalized;
 mod held_out;
 mod pursuit;
