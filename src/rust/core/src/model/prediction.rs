@@ -52,7 +52,6 @@ pub fn predict(
     let is_sparse = |j: usize| matches!(columns[j], Column::Sparse { .. });
     let (sparse, slopes) = used_coefficients(knots, positions, columns, is_sparse)?;
     let (used, coefficients) = used_coefficients(knots, positions, columns, |j| !is_sparse(j))?;
-
     for (mut column, position) in predictions.columns_mut().into_iter().zip(positions) {
         column.fill(position.interpolate(intercepts));
     }

@@ -9,7 +9,6 @@ use super::filter::{Filter, RestrictedLikelihood};
 use crate::base::distributions::normal_quantile;
 use crate::base::error::Result;
 use crate::linalg::{dot, exp, ln};
-
 use std::f64::consts::PI;
 
 /// A filter costs the sum of the two sides for each value.
@@ -34,6 +33,9 @@ impl Lattice {
         let widths: Vec<usize> = SIDES
             .filter(|&width| rows.is_multiple_of(width) && SIDES.contains(&(rows / width)))
             .collect();
+        if widths.is_empty() {
+            return None;
+        }
         // Correlated series repeat each other's chance patterns.
         let overlap = |a: &Vec<f64>| series.iter().map(|b| dot(a, b).powi(2)).sum::<f64>();
         let variance: f64 = series.iter().map(overlap).sum();
@@ -85,7 +87,7 @@ impl Lattice {
                 .map(move |k| 1.0 - (PI * k as f64 / count as f64).cos())
                 .collect::<Vec<f64>>()
         };
-        let [along, across] = self.0.sides.map(roughness);
+        let [along, across] = self.0.sides().map(roughness);
         let (share, [rate, white, product]) =
             ((1.0 + exp(stretch)).recip(), [rate, white, product].map(exp));
         let mut scales = Vec::with_capacity(along.len() * across.len());

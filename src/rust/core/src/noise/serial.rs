@@ -39,14 +39,14 @@ impl Candidate {
 }
 
 pub fn fit(observed: &Observed) -> Result<Option<Filter>> {
-    if observed.freedom() < FEWEST_DEGREES || is_sorted_by_response(observed) {
+    let mut measured = few_columns(observed);
+    if observed.freedom() < FEWEST_DEGREES || is_sorted_by_response(observed, &measured) {
         return Ok(None);
     }
     let Observed { design, residual, .. } = *observed;
     let rows = design.height();
-    let is_ordered = typical_autocorrelation(observed, None).powi(2) * rows as f64 > CLEAR_GAIN;
+    let is_ordered = typical_autocorrelation(&measured).powi(2) * rows as f64 > CLEAR_GAIN;
     // The columns of a designed experiment repeat, with no bearing on its noise.
-    let mut measured = few_columns(observed);
     measured.retain(|column| !column[1..].contains(&column[0]));
     let widths = grid_widths(&measured, residual);
     if !is_ordered
@@ -271,26 +271,26 @@ fn few_columns(observed: &Observed) -> Vec<Vec<f64>> {
     observed.columns.iter().step_by(step).map(|&j| observed.design.unit_column(j)).collect()
 }
 
-/// The median autocorrelation of a few of the model's columns, less their part along `given`.
-fn typical_autocorrelation(observed: &Observed, given: Option<&Vec<f64>>) -> f64 {
-    let of_column = |mut column: Vec<f64>| {
-        subtract_projections(&mut column, given);
-        autocorrelation(&column, 1)
-    };
-    let mut values: Vec<f64> = few_columns(observed).into_iter().map(of_column).collect();
+/// The median over the `columns`.
+fn typical_autocorrelation(columns: &[Vec<f64>]) -> f64 {
+    let mut values: Vec<f64> = columns.iter().map(|column| autocorrelation(column, 1)).collect();
     values.sort_unstable_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 /// Sorting independent rows by y makes their residuals look serial. A series that only ever rises
 /// differs from that in its columns, which are smooth even given y.
-fn is_sorted_by_response(observed: &Observed) -> bool {
+fn is_sorted_by_response(observed: &Observed, columns: &[Vec<f64>]) -> bool {
     const ONE_WAY: f64 = 0.9;
     const SMOOTH: f64 = 0.7;
     let count = |rises: bool| {
         observed.y.windows(2).filter(|y| y[0] != y[1] && (y[1] > y[0]) == rises).count()
     };
     let (up, down) = (count(true), count(false));
+    let given_y = |mut column: Vec<f64>| {
+        subtract_projections(&mut column, Some(&observed.response.values));
+        column
+    };
     up.max(down) as f64 >= ONE_WAY * (up + down) as f64
-        && typical_autocorrelation(observed, Some(&observed.response.values)) < SMOOTH
+        && typical_autocorrelation(&Vec::from_iter(columns.iter().cloned().map(given_y))) < SMOOTH
 }

@@ -11,15 +11,13 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Waves {
-    /// The length of a line, and the number of lines.
-    pub sides: [usize; 2],
     /// Along a line, and across the lines.
     axes: Arc<[Matrix; 2]>,
 }
 
 impl Waves {
     pub fn of_grid(width: usize, lines: usize) -> Result<Self> {
-        Ok(Self { sides: [width, lines], axes: Arc::new([cosines(width)?, cosines(lines)?]) })
+        Ok(Self { axes: Arc::new([cosines(width)?, cosines(lines)?]) })
     }
 
     /// The eigenvectors of a rough kernel in the kinship's own distance, because a smooth kinship
@@ -47,14 +45,19 @@ impl Waves {
             waves.col_mut(k).iter_mut().zip(&constant).for_each(|(value, c)| *value *= c.signum());
             normalize(waves.col_mut(k));
         }
-        Ok(Self { sides: [size, 1], axes: Arc::new([waves, cosines(1)?]) })
+        Ok(Self { axes: Arc::new([waves, cosines(1)?]) })
+    }
+
+    /// The length of a line, and the number of lines.
+    pub fn sides(&self) -> [usize; 2] {
+        self.axes.each_ref().map(Matrix::nrows)
     }
 
     /// From cells to waves if `forwards`, and otherwise back.
     pub fn rotate(&self, values: &mut [f64], forwards: bool) {
         let mut grid =
-            ArrayViewMut2::from_shape(self.sides.f(), values).expect("a value for each cell");
-        let mut half = Matrix::zeros(self.sides.f());
+            ArrayViewMut2::from_shape(self.sides().f(), values).expect("a value for each cell");
+        let mut half = Matrix::zeros(self.sides().f());
         let [along, across] =
             self.axes.each_ref().map(|waves| if forwards { waves.view() } else { waves.t() });
         add_product(half.view_mut(), 1.0, along.t(), grid.view());
@@ -64,14 +67,13 @@ impl Waves {
 
     fn of(&self, values: &[f64]) -> Vec<f64> {
         let mut waves = values.to_vec();
-
         self.rotate(&mut waves, true);
         waves
     }
 
     /// Each wave's leverage in an orthonormal `basis`.
     pub fn leverages(&self, basis: &[Vec<f64>]) -> Vec<f64> {
-        let mut leverages = vec![0.0; self.sides.iter().product()];
+        let mut leverages = vec![0.0; self.sides().iter().product()];
         for unit in basis {
             leverages.iter_mut().zip(self.of(unit)).for_each(|(sum, q)| *sum += q * q);
         }
@@ -86,7 +88,7 @@ impl Waves {
         residual: &[f64],
         leverages: &[f64],
     ) -> Sandwich {
-        let [width, _] = self.sides;
+        let [width, _] = self.sides();
         let band = |i: usize| {
             let counts = [i % width, i / width];
             // The constant's wave has no residual, so it joins its neighbours.

@@ -62,7 +62,6 @@ impl<'a> Solver<'a> {
             descent: Descent::default(),
             trail: Default::default(),
             points: Vec::new(),
-
             lambdas: Vec::new(),
             has_intercept: outcome.has_intercept(),
             stop: Stop::Complete,
