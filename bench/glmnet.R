@@ -64,7 +64,8 @@ compare <- function(input, is_thorough) {
   stopifnot(ours$stop == "complete", max(ours$breach) <= 1e-3)
   early <- min(20, length(lambda))
   links <- input$x %*% cbind(coef(ours)[-1, early], theirs$beta[, early])
-  agree(as.vector(links[, 1]), as.vector(links[, 2]), 0.1)
+  links <- scale(as.matrix(links), scale = FALSE)
+  agree(links[, 1], links[, 2], 0.1)
   if (is.matrix(input$x) && input$family != "cox") {
     grid <- min(grid, adelie_seconds(input, theirs$lambda))
   }

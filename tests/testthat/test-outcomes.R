@@ -100,6 +100,16 @@ test_that("levels that separate the outcome leave the other tests as glm() has t
   }
 })
 
+test_that("tests beside many controls are glm()'s too", {
+  set.seed(1)
+  x <- matrix(rnorm(3000 * 110), 3000) + rnorm(3000)
+  y <- rbinom(3000, 1, plogis(x[, 1:3] %*% c(2, -1, 0.3)))
+  table <- anova(recover_signs(x, y, robust = FALSE))[1:4, ]
+  deviance_of <- \(x) glm.fit(cbind(1, x), y, family = binomial())$deviance
+  ratios <- vapply(1:4, \(j) deviance_of(x[, -j]), 0) - deviance_of(x)
+  expect_within(table$`F value`, ratios * table$Res.Df / (table$Res.Df + 111), 1e-4)
+})
+
 test_that("cross-validation balances its folds, and scores them as the peers do", {
   data <- simulated(200, 20, magnitude = 0.6)
   y <- data$y > 1

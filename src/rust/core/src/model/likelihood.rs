@@ -1,14 +1,11 @@
 //! Maximum likelihood on a few columns, by Newton's method.
 
-use super::Estimate;
+use super::{Estimate, Information};
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
-use crate::base::tolerances::ALIASED;
 use crate::data::{Design, Response};
 use crate::family::{Expansion, Family};
-use crate::linalg::{
-    self, Cholesky, Columns, LANES, Lanes, Matrix, add_scaled, dot, largest_magnitude,
-};
+use crate::linalg::{LANES, Lanes, Matrix, add_scaled, dot, largest_magnitude};
 
 const MOST_STEPS: usize = 100;
 const MOST_HALVINGS: usize = 40;
@@ -18,6 +15,9 @@ const CONVERGED_FOR_A_TEST: f64 = 1e-9;
 const NEGLIGIBLE: f64 = 0.01;
 /// An old information matrix serves for as long as each step cuts that by this much.
 const BRISK: f64 = 0.05;
+/// Or by this much in a test on many columns, whose new matrix would cost dozens of steps.
+const STEADY: f64 = 0.4;
+const MANY_COLUMNS: usize = 100;
 /// A link that still moves this far when the loss has stopped falling is on its way to infinity.
 const RUNAWAY: f64 = 0.05;
 
@@ -39,36 +39,6 @@ pub struct Maximum {
     /// Whether the maximum is at infinity.
     pub is_separated: bool,
     pub has_converged: bool,
-}
-
-/// The information of some columns, factored.
-pub struct Information {
-    factor: Cholesky,
-    scales: Vec<f64>,
-    means: Vec<f64>,
-    pub rank: usize,
-}
-
-impl Information {
-    /// Multiplies by the inverse.
-    pub fn solve(&self, vector: &mut [f64]) {
-        let rescale = |vector: &mut [f64]| {
-            vector.iter_mut().zip(&self.scales).for_each(|(v, scale)| *v *= scale)
-        };
-        rescale(vector);
-        self.factor.solve(vector);
-        rescale(vector);
-    }
-
-    /// A matrix whose cross product is the inverse.
-    pub fn whitener(&self, runtime: &Runtime) -> Result<Matrix> {
-        let mut whitener = self.factor.inverse_factor(runtime)?;
-        self.scales
-            .iter()
-            .enumerate()
-            .for_each(|(k, &scale)| linalg::scale(whitener.col_mut(k), scale));
-        Ok(whitener)
-    }
 }
 
 impl Maximum {
@@ -126,21 +96,8 @@ impl Likelihood<'_> {
     }
 
     /// `curvature` may be from a nearby fit.
-    pub fn factor(&self, mut curvature: Matrix, at: &Maximum) -> Result<Information> {
-        // Rounding must not pass for information, as in a column that is constant within strata.
-        let least = 1e-4 * at.expansion.total_weight() / self.design.rows().total;
-        let scales: Vec<f64> =
-            curvature.diag().iter().map(|own| own.max(least).sqrt().recip()).collect();
-        for (k, own) in scales.iter().enumerate() {
-            curvature
-                .col_mut(k)
-                .iter_mut()
-                .zip(&scales)
-                .for_each(|(entry, other)| *entry *= own * other);
-        }
-        let (factor, independent) = Cholesky::of_independent(curvature, ALIASED, self.runtime)?;
-        let means = at.expansion.means(self.design, &at.columns, self.runtime)?;
-        Ok(Information { factor, scales, means, rank: independent.len() })
+    pub fn factor(&self, curvature: Matrix, at: &Maximum) -> Result<Information> {
+        Information::new(curvature, at, self.design, self.runtime)
     }
 
     /// The steps of the intercept and the coefficients, and twice the fall that they promise.
@@ -176,7 +133,7 @@ impl Likelihood<'_> {
             !nearby.is_separated || nearby.columns.iter().all(|j| columns.contains(j))
         });
         let start = self.start(columns, nearby);
-        let mut maximum = self.climb(self.steering(&start)?, start, CONVERGED)?;
+        let mut maximum = self.climb(self.steering(&start)?, start, (CONVERGED, BRISK))?;
         maximum.is_separated |= nearby.is_some_and(|nearby| nearby.is_separated);
         Ok(maximum)
     }
@@ -188,20 +145,21 @@ impl Likelihood<'_> {
     /// The maximum's loss to a test's precision, from a start and its `information`. Its
     /// coefficients are rough.
     pub fn least_loss(&self, information: Information, start: Maximum) -> Result<Maximum> {
-        self.climb(information, start, CONVERGED_FOR_A_TEST)
+        let brisk = if start.columns.len() >= MANY_COLUMNS { STEADY } else { BRISK };
+        self.climb(information, start, (CONVERGED_FOR_A_TEST, brisk))
     }
 
     fn climb(
         &self,
         mut information: Information,
         mut at: Maximum,
-        tolerance: f64,
+        (tolerance, brisk): (f64, f64),
     ) -> Result<Maximum> {
         let mut promised = f64::INFINITY;
         for _ in 0..MOST_STEPS {
             self.runtime.check()?;
             let mut step = self.step(&at, &at.expansion.scores, &information);
-            let is_fresh = step.2 > BRISK * promised;
+            let is_fresh = step.2 > brisk * promised;
             if is_fresh {
                 information = self.steering(&at)?;
                 step = self.step(&at, &at.expansion.scores, &information);
@@ -243,11 +201,7 @@ impl Likelihood<'_> {
         let mut information = self.information(&at)?;
         let rank = information.rank;
         let penalised = |at: &Maximum, information: &Information| {
-            let pivots = information.factor.lower().diag().into_iter().zip(&information.scales);
-            let volume: f64 = pivots
-                .filter(|(pivot, _)| **pivot < 2.0)
-                .map(|(pivot, scale)| (pivot / scale).ln())
-                .sum();
+            let volume = information.log_determinant() / 2.0;
             let own =
                 f64::from(self.design.rows().intercept) * at.expansion.total_weight().ln() / 2.0;
             if information.rank == rank { at.expansion.loss - volume - own } else { f64::INFINITY }

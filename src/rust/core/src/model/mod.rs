@@ -2,6 +2,7 @@
 
 mod covariance;
 mod criteria;
+mod information;
 mod least_squares;
 mod likelihood;
 mod prediction;
@@ -10,8 +11,9 @@ mod regression;
 
 pub use covariance::Meat;
 pub use criteria::{Criteria, Misfit};
+pub use information::Information;
 pub use least_squares::LeastSquares;
-pub use likelihood::{Information, Likelihood, Maximum};
+pub use likelihood::{Likelihood, Maximum};
 pub use prediction::{predict, predict_checked, write_coefficients};
 pub use refit::{refit, unpenalised};
 pub use regression::Regression;

@@ -2,7 +2,7 @@
 
 use super::{Fitted, effective_rows};
 use crate::base::error::Result;
-use crate::model::Maximum;
+use crate::model::{Information, Maximum};
 use crate::signs::criterion::Criterion;
 use crate::signs::selection::Selection;
 use crate::signs::{Selector, search};
@@ -55,7 +55,8 @@ impl<'a> Fitted<'a> {
                 self.likelihood().maximize(&self.selector.all_columns(), Some(&self.maximum))?;
             self.weigh_counts()?;
             let price = criterion.critical_value(criterion.freedom).powi(2);
-            let statistics = self.wald_statistics(&self.maximum)?;
+            let information = self.likelihood().information(&self.maximum)?;
+            let statistics = self.wald_statistics(&self.maximum, &information)?;
             let passing = self
                 .maximum
                 .columns
@@ -77,11 +78,9 @@ impl<'a> Fitted<'a> {
     }
 
     /// Squared, and allowing for dispersion.
-    fn wald_statistics(&self, at: &Maximum) -> Result<Vec<f64>> {
-        let (whitener, dispersion) = (
-            self.likelihood().information(at)?.whitener(self.selector.runtime)?,
-            self.dispersion(at),
-        );
+    fn wald_statistics(&self, at: &Maximum, information: &Information) -> Result<Vec<f64>> {
+        let (whitener, dispersion) =
+            (information.whitener(self.selector.runtime)?, self.dispersion(at));
         let statistic = |(k, b): (usize, &f64)| {
             let variance = whitener.column(k).dot(&whitener.column(k));
             if variance > 1e-100 { b * b / (variance * dispersion) } else { 0.0 }
@@ -96,14 +95,30 @@ impl<'a> Fitted<'a> {
             criterion.critical_value(criterion.freedom).powi(2),
         );
         'drops: loop {
-            let (statistics, dispersion) = (self.wald_statistics(&at)?, self.dispersion(&at));
+            let (likelihood, dispersion) = (self.likelihood(), self.dispersion(&at));
+            let information = likelihood.information(&at)?;
+            let statistics = self.wald_statistics(&at, &information)?;
+            let pays = |without: &Maximum| {
+                2.0 * (without.expansion.loss - at.expansion.loss) >= price * dispersion
+            };
             let mut doubtful: Vec<usize> =
                 (fixed..at.columns.len()).filter(|&k| statistics[k] < SAFE * price).collect();
             doubtful.sort_by(|&a, &b| statistics[a].total_cmp(&statistics[b]));
             for k in doubtful {
                 let rest = [&at.columns[..k], &at.columns[k + 1..]].concat();
-                let without = self.likelihood().maximize(&rest, Some(&at))?;
-                if 2.0 * (without.expansion.loss - at.expansion.loss) < price * dispersion {
+                // Most members pay, which their loss alone can show.
+                let rough = information
+                    .without(&[k])
+                    .filter(|_| !at.is_separated)
+                    .map(|information| {
+                        likelihood.least_loss(information, likelihood.start(&rest, Some(&at)))
+                    })
+                    .transpose()?;
+                if rough.is_some_and(|rough| rough.has_converged && pays(&rough)) {
+                    continue;
+                }
+                let without = likelihood.maximize(&rest, Some(&at))?;
+                if !pays(&without) {
                     at = without;
                     continue 'drops;
                 }

@@ -84,8 +84,8 @@ impl<'a> Fitted<'a> {
     /// The fit without the tested predictors, and its rank. A combination loses its share of them.
     fn null(&self, alternative: &Alternative<'a>, tested: &[usize]) -> Result<(Maximum, usize)> {
         let (dictionary, fit) = (&self.selector.dictionary, &alternative.maximum);
-        let kept: Vec<usize> =
-            (0..fit.columns.len()).filter(|&k| !tested.contains(&fit.columns[k])).collect();
+        let (dropped, kept): (Vec<usize>, Vec<usize>) =
+            (0..fit.columns.len()).partition(|&k| tested.contains(&fit.columns[k]));
         let holds_tested =
             |&k: &usize| tested.iter().any(|&j| dictionary.loading(j, fit.columns[k]) != 0.0);
         let (mixed, plain): (Vec<usize>, Vec<usize>) = kept.into_iter().partition(holds_tested);
@@ -103,10 +103,12 @@ impl<'a> Fitted<'a> {
             plain.iter().chain(&mixed).map(|&k| fit.coefficients[k]).enumerate(),
         );
         let start = likelihood.start(&nearby.columns, Some(&nearby));
-        let information = if mixed.is_empty() {
-            likelihood.factor(linalg::submatrix(&alternative.curvature, &plain, &plain)?, &start)?
-        } else {
+        let information = if !mixed.is_empty() {
             likelihood.information(&start)?
+        } else if let Some(information) = alternative.information.without(&dropped) {
+            information
+        } else {
+            likelihood.factor(linalg::submatrix(&alternative.curvature, &plain, &plain)?, &start)?
         };
         let rank = information.rank;
         Ok((likelihood.least_loss(information, start)?, rank))
