@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::runtime::Runtime;
 use crate::base::tolerances::ALIASED;
 use crate::data::Design;
-use crate::linalg::{self, Cholesky, Columns, Matrix, add_scaled};
+use crate::linalg::{self, Cholesky, Columns, Matrix, add_scaled, dot};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -71,6 +71,16 @@ impl Information {
         for &(k, _) in self.absent.iter().rev() {
             vector.remove(k);
         }
+    }
+
+    /// Newton's step for a `gradient`, in both of which the intercept comes last.
+    pub(super) fn step(&self, at: &Maximum, mut gradient: Vec<f64>) -> Vec<f64> {
+        let total = gradient.pop().unwrap_or_default();
+        add_scaled(&mut gradient, -total, &self.means);
+        let mut step = gradient;
+        self.solve(&mut step);
+        step.push(total / at.expansion.total_weight() - dot(&step, &self.means));
+        step
     }
 
     /// On all of the factor's columns, of which the absent get zeros.

@@ -1,11 +1,12 @@
 //! Maximum likelihood on a few columns, by Newton's method.
 
+use super::secants::Secants;
 use super::{Estimate, Information};
 use crate::base::error::Result;
 use crate::base::runtime::{Runtime, blocks};
 use crate::data::{Design, Response};
 use crate::family::{Expansion, Family};
-use crate::linalg::{LANES, Lanes, Matrix, add_scaled, dot, largest_magnitude};
+use crate::linalg::{LANES, Lanes, Matrix, dot, largest_magnitude};
 
 const MOST_STEPS: usize = 100;
 const MOST_HALVINGS: usize = 40;
@@ -100,30 +101,21 @@ impl Likelihood<'_> {
         Information::new(curvature, at, self.design, self.runtime)
     }
 
-    /// The steps of the intercept and the coefficients, and twice the fall that they promise.
-    fn step(
-        &self,
-        at: &Maximum,
-        scores: &[f64],
-        information: &Information,
-    ) -> (f64, Vec<f64>, f64) {
+    /// Minus the loss's, for each column and last for the intercept. Steps are in the same order.
+    fn gradient(&self, at: &Maximum, scores: &[f64]) -> Vec<f64> {
         let rows = self.design.rows();
-        let (total, mut centred) =
-            (f64::from(rows.intercept) * scores.iter().sum::<f64>(), rows.unweigh(scores));
+        let mut centred = rows.unweigh(scores);
         rows.center(&mut centred);
-        let mut gradient = vec![0.0; at.columns.len()];
+        let total = f64::from(rows.intercept) * scores.iter().sum::<f64>();
+        let mut gradient = vec![total; at.columns.len() + 1];
         self.design.dots(at.columns.iter().copied(), &self.design.probe(&centred), &mut gradient);
-        add_scaled(&mut gradient, -total, &information.means);
-        let (own, mut steps) = (total / at.expansion.total_weight(), gradient.clone());
-        information.solve(&mut steps);
-        let promise = dot(&steps, &gradient) + own * total;
-        (own - dot(&steps, &information.means), steps, promise)
+        gradient
     }
 
-    fn moved(&self, at: &Maximum, (intercept, steps): (f64, &[f64]), share: f64) -> Maximum {
+    fn moved(&self, at: &Maximum, step: &[f64], share: f64) -> Maximum {
         self.at(
-            at.intercept + share * intercept,
-            at.terms().zip(steps).map(|((j, b), step)| (j, b + share * step)),
+            at.intercept + share * step[at.columns.len()],
+            at.terms().zip(step).map(|((j, b), step)| (j, b + share * step)),
         )
     }
 
@@ -155,30 +147,32 @@ impl Likelihood<'_> {
         mut at: Maximum,
         (tolerance, brisk): (f64, f64),
     ) -> Result<Maximum> {
-        let mut promised = f64::INFINITY;
+        let (mut promised, mut secants) = (f64::INFINITY, Secants::default());
         for _ in 0..MOST_STEPS {
             self.runtime.check()?;
-            let mut step = self.step(&at, &at.expansion.scores, &information);
-            let is_fresh = step.2 > brisk * promised;
+            let gradient = self.gradient(&at, &at.expansion.scores);
+            let mut step = secants.step(&at, &gradient, &information);
+            let is_fresh = dot(&step, &gradient) > brisk * promised;
             if is_fresh {
-                information = self.steering(&at)?;
-                step = self.step(&at, &at.expansion.scores, &information);
+                (information, secants) = (self.steering(&at)?, Secants::default());
+                step = secants.step(&at, &gradient, &information);
             }
-            let is_last = step.2 <= tolerance * (1e3 + at.expansion.loss);
-            let mut trials = (0..MOST_HALVINGS)
-                .map(|k| self.moved(&at, (step.0, &step.1), 0.5_f64.powi(k as i32)));
+            let promise = dot(&step, &gradient);
+            let is_last = promise <= tolerance * (1e3 + at.expansion.loss);
+            let mut trials =
+                (0..MOST_HALVINGS).map(|k| self.moved(&at, &step, 0.5_f64.powi(k as i32)));
             let Some(mut next) =
                 trials.find(|next| is_last || next.expansion.loss < at.expansion.loss)
             else {
                 // Only rounding is left to gain, unless the information was too old to steer by.
-                (at.has_converged, promised) = (is_fresh && step.2 < NEGLIGIBLE, 0.0);
+                (at.has_converged, promised) = (is_fresh && promise < NEGLIGIBLE, 0.0);
                 if is_fresh { break } else { continue }
             };
-            next.has_converged = step.2 < NEGLIGIBLE || is_last;
+            next.has_converged = promise < NEGLIGIBLE || is_last;
             let counted = (0..at.links.len()).filter(|&i| self.design.rows().weight(i) > 0.0);
             next.is_separated =
                 largest_magnitude(counted.map(|i| next.links[i] - at.links[i])) > RUNAWAY;
-            (at, promised) = (next, step.2);
+            (at, promised) = (next, promise);
             if is_last {
                 break;
             }
@@ -207,10 +201,11 @@ impl Likelihood<'_> {
             if information.rank == rank { at.expansion.loss - volume - own } else { f64::INFINITY }
         };
         'steps: for _ in 0..MOST_STEPS {
-            let step = self.step(&at, &self.firth_scores(&at, &information)?, &information);
-            for halvings in (0..MOST_HALVINGS / 4).filter(|_| step.2 > PRECISION) {
+            let gradient = self.gradient(&at, &self.firth_scores(&at, &information)?);
+            let step = information.step(&at, gradient.clone());
+            for halvings in (0..MOST_HALVINGS / 4).filter(|_| dot(&step, &gradient) > PRECISION) {
                 self.runtime.check()?;
-                let next = self.moved(&at, (step.0, &step.1), 0.5_f64.powi(halvings as i32));
+                let next = self.moved(&at, &step, 0.5_f64.powi(halvings as i32));
                 let informed = self.information(&next)?;
                 if penalised(&next, &informed) < penalised(&at, &information) {
                     (at, information) = (next, informed);

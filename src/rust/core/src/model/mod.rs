@@ -8,6 +8,7 @@ mod likelihood;
 mod prediction;
 mod refit;
 mod regression;
+mod secants;
 
 pub use covariance::Meat;
 pub use criteria::{Criteria, Misfit};
