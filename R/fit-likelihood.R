@@ -7,7 +7,9 @@
 #' fit. It is the sandwich (HC1 or CR1) if the fit has weights or clusters or found unequal noise.
 #' It takes the chosen model as given, and so do the intervals of `predict()`: use
 #' [confint()][confint.signlasso_signs] for claims about one predictor. A prediction interval is for
-#' a row with typical noise.
+#' a row with typical noise. Rows that share noise beyond any `cluster` have neither, except that
+#' there are prediction intervals if neighbouring rows share only a little. Those are no
+#' forecast of a series that drifts.
 #'
 #' @param object,x A fit.
 #' @param ... For `logLik()`, which model of a path.
@@ -76,12 +78,18 @@ formula.signlasso_fit <- function(x, ...) {
 #' @export
 vcov.signlasso_fit <- function(object, ...) {
   check_dots_empty(...)
-  object <- open_fit(object)
+  covariance(open_fit(object))
+}
+
+# For a prediction, faint serial noise will do: it leaves the fit's variance small beside the noise.
+covariance <- function(object, is_for_prediction = FALSE) {
   if (!inherits(object, "signlasso_signs")) {
     abort("`object` must be from recover_signs(): a penalised or filtered fit has no covariance.")
   }
   allowed <- object[["allowed"]]
-  if (isTRUE(allowed$serial) || length(c(allowed$background, allowed$cluster_column)) > 0) {
+  is_serial <- isTRUE(allowed$serial)
+  is_shared <- length(c(allowed$background, allowed$cluster_column)) > 0
+  if (is_shared || (is_serial && !(is_for_prediction && shares_little(object)))) {
     abort("`object` has rows that share noise beyond any `cluster`. Use confint().")
   }
   tested <- observations(object$training, object$settings)
@@ -89,7 +97,8 @@ vcov.signlasso_fit <- function(object, ...) {
   is_uneven <- isTRUE(allowed$unequal_variance) || (
     object$settings$robust && !is.null(data$weights)
   )
-  units <- tested$settings$clusters %||% if (is_uneven) seq_len(data$rows)
+  units <- tested$settings$clusters %||%
+    if (is_serial) stretches(data$rows) else if (is_uneven) seq_len(data$rows)
   columns <- c(sort(object$column), covariate_columns(data))
   values <- call_on_data("covariance", data, list(
     columns = columns, dispersion = object$sigma^2,
@@ -100,9 +109,17 @@ vcov.signlasso_fit <- function(object, ...) {
   values[kept, kept, drop = FALSE]
 }
 
+stretches <- function(rows) ceiling(seq_len(rows) / sqrt(rows))
+
+# Whether stretches of neighbouring rows have little of the residual in common.
+shares_little <- function(object) {
+  residuals <- as.vector(stats::na.omit(stats::residuals(object)))
+  sum(stats::ave(residuals, stretches(length(residuals)))^2) <= 0.15 * sum(residuals^2)
+}
+
 # The fit's model, and then models whose squared predictions add up to its variance.
-with_error_models <- function(object, models) {
-  spectrum <- eigen(stats::vcov(object), symmetric = TRUE)
+with_error_models <- function(object, models, interval) {
+  spectrum <- eigen(covariance(object, interval == "prediction"), symmetric = TRUE)
   root <- spectrum$vectors * rep(sqrt(pmax(spectrum$values, 0)), each = length(spectrum$values))
   columns <- c(sort(object$column), covariate_columns(object$training))
   knots <- models$knots

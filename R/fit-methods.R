@@ -71,7 +71,7 @@ predict.signlasso_fit <- function(object, newdata, ..., covariates = NULL, type 
     return(on_scale(links, training, type))
   }
   models <- pick_models(object, ...)
-  if (interval != "none") models <- with_error_models(object, models)
+  if (interval != "none") models <- with_error_models(object, models, interval)
   if (is_plink(newdata)) {
     # Only the variants in use are read, so the models are restated for those.
     found <- new_genotypes(stored_training(object), newdata, used_columns(models$knots, training))

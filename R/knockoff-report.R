@@ -37,6 +37,8 @@ print.signlasso_knockoff <- function(x, ...) {
       draws = sprintf("%.0f of %d", table$frequency * x$draws, x$draws)
     )
     print_rows(shown[c(1:4, if (x$draws > 1 && !anyNA(table$frequency)) 5)])
+    references <- describe_references(x, x$selected)
+    if (!is.null(references)) print_paragraph(references)
   }
   if (length(x$pinned) > 0) {
     cat("\n")

@@ -117,9 +117,9 @@ describe_places <- function(table) {
   if (!is.null(table$allele)) sprintf("%s:%.0f %s", table$chromosome, table$position, table$allele)
 }
 
-describe_references <- function(fit) {
+describe_references <- function(fit, columns = fit$column) {
   layout <- fit$training$layout
-  terms <- unique(layout$term[sort(fit$column)])
+  terms <- unique(layout$term[sort(columns)])
   terms <- terms[!is.na(layout$terms$reference[terms])]
   if (length(terms) > 0) {
     references <- paste(layout$terms$label[terms], "=", layout$terms$reference[terms])

@@ -30,7 +30,9 @@ degrees of freedom count the non-zero coefficients, and the noise level if there
 fit. It is the sandwich (HC1 or CR1) if the fit has weights or clusters or found unequal noise.
 It takes the chosen model as given, and so do the intervals of \code{predict()}: use
 \link[=confint.signlasso_signs]{confint()} for claims about one predictor. A prediction interval is for
-a row with typical noise.
+a row with typical noise. Rows that share noise beyond any \code{cluster} have neither, except that
+there are prediction intervals if neighbouring rows share only a little. Those are no
+forecast of a series that drifts.
 }
 \examples{
 fit <- recover_signs(y ~ ., diabetes)

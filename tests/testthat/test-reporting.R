@@ -47,3 +47,24 @@ test_that("plots tell long names apart, say what they leave out, and fit a quart
   })
   expect_contains(text, c("In a group", "1900", "Knockoff won", "bmi"))
 })
+
+test_that("prediction intervals allow for faint serial noise, and refuse strong", {
+  set.seed(1)
+  series <- \(persistence) as.vector(arima.sim(list(ar = persistence), 4000))
+  x <- replicate(5, series(0.8))
+  old <- 1:1000
+  y <- x[, 1] - x[, 2] + series(0.4)
+  fit <- recover_signs(x[old, ], y[old])
+  bounds <- predict(fit, x[-old, ], interval = "prediction")
+  expect_within(mean(bounds[, "lwr"] < y[-old] & y[-old] < bounds[, "upr"]), 0.95, 0.015)
+  expect_refused(predict(fit, x, interval = "confidence"), "share noise")
+  fit <- recover_signs(x, x[, 1] + series(0.98))
+  expect_refused(predict(fit, x, interval = "prediction"), "share noise")
+})
+
+test_that("a knockoff filter names the levels that its selections are compared with", {
+  set.seed(1)
+  data <- data.frame(level = factor(sample(letters[1:15], 900, TRUE)))
+  data$y <- 3 * (data$level != "a") + rnorm(900)
+  expect_output(print(knockoff_filter(y ~ ., data, fdr = 0.2)), "compared with level = a")
+})
